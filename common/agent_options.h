@@ -1,0 +1,39 @@
+/*
+ * The agent's options, as in -agentpath:libreweave.so=record,out=FILE. Users type them, and the
+ * command writes them. Within a value, a backslash makes the next character literal.
+ */
+#pragma once
+
+#include "common/error.h"
+#include "common/string_list.h"
+
+enum agent_mode {
+    AGENT_RECORD,
+    AGENT_REPLAY,
+};
+
+struct agent_options {
+    enum agent_mode mode;
+    /* out=: the schedule to write. NULL names it after the main class. */
+    char *out;
+    /* journal=: write only this journal, which the command will convert. */
+    char *journal;
+    /* in=: the schedule to follow. */
+    char *in;
+    /* status=: the command's status page. */
+    char *status;
+    /* end-deadlock=true: end a recorded run that has deadlocked. */
+    bool end_deadlock;
+    /* debug=true: a debugger may pause the replay, so no stall is a divergence. */
+    bool debug;
+    /* include=, exclude= and fields= may each be given many times. */
+    struct string_list include;
+    struct string_list exclude;
+    struct string_list fields;
+};
+
+bool agent_options_parse(const char *text, struct agent_options *options, struct error *error);
+
+/* The text that parses back to these options. The caller frees it. */
+char *agent_options_format(const struct agent_options *options);
+void agent_options_free(struct agent_options *options);

@@ -1,0 +1,18 @@
+/*
+ * Allocation that cannot fail: running out of memory aborts the process. A size that comes from
+ * untrusted input must be checked against a stated limit before it gets here.
+ */
+#pragma once
+
+#include <stddef.h>
+
+/* Returns zeroed memory. */
+void *memory_new(size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+char *memory_string(const char *text) __attribute__((returns_nonnull));
+char *memory_format(const char *format, ...) __attribute__((returns_nonnull, format(printf, 1, 2)));
+
+/* Grows an array, if need be, to hold `needed` items. The new items are zeroed. */
+void *memory_grow(void *array, size_t *capacity, size_t needed, size_t size) __attribute__((returns_nonnull));
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -1,0 +1,87 @@
+/*
+ * Sites: where a point stands in the code, and what kind of point it is.
+ *
+ * The rewriter numbers the sites that it hooks, and a schedule stores those that its records name.
+ * Numbers are private to one process or one file. Only the hash identifies a site across runs.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum site_kind {
+    SITE_NONE,
+    SITE_MONITOR_ENTER,
+    SITE_MONITOR_EXIT,
+    SITE_READ,        /* a volatile, atomic or otherwise ordered load */
+    SITE_WRITE,       /* such a store */
+    SITE_UPDATE,      /* compare-and-set, or another read-modify-write */
+    SITE_PLAIN_READ,  /* watched for races; not an event */
+    SITE_PLAIN_WRITE, /* likewise */
+    SITE_CLASS_USE,   /* may trigger class initialisation; not an event */
+    SITE_CLASS_INIT_BEGIN,
+    SITE_CLASS_INIT_END,
+    SITE_THREAD_START, /* value: the child's index */
+    SITE_THREAD_BEGIN,
+    SITE_THREAD_END,
+    SITE_THREAD_ID,
+    SITE_THREAD_ALIVE,
+    SITE_THREAD_STATE,
+    SITE_INTERRUPT,
+    SITE_INTERRUPT_FLAG,
+    SITE_SLEEP,
+    SITE_YIELD,
+    SITE_WAIT,
+    SITE_WAKE, /* the return from a wait, with the monitor taken again */
+    SITE_NOTIFY,
+    SITE_NOTIFY_ALL,
+    SITE_PARK,
+    SITE_UNPARK,
+    SITE_NANO_TIME,
+    SITE_WALL_TIME,
+    SITE_IDENTITY_HASH,
+    SITE_VALUE, /* any other result that the program could not compute itself */
+    SITE_REFERENCE,
+    SITE_IO,
+    SITE_OUTPUT,   /* value: a hash of the bytes written to standard output */
+    SITE_UNCAUGHT, /* value: a hash of the exception's class name */
+    SITE_KIND_COUNT
+};
+
+/*
+ * The numbers below SITE_FIRST_REWRITTEN are the sites inside the JVM's natives: one for each kind,
+ * numbered as the kind is, with no place in any class. Number 0 therefore means "no site".
+ */
+typedef uint32_t site_id;
+enum { SITE_FIRST_REWRITTEN = 64 };
+
+/* Strings are never NULL; what does not apply or is unknown is "". Class names have slashes. */
+struct site {
+    enum site_kind kind;
+    /* Of the class name without its digits, the method name, the kind and the member's name. It
+     * leaves lines and positions out, so that it survives edits and generated class names. */
+    uint32_t hash;
+    uint32_t line; /* 0 if unknown */
+    const char *class_name;
+    const char *method_name;
+    const char *source_file;
+    /* The field accessed, or the class and member that a SITE_CLASS_USE names. */
+    const char *owner;
+    const char *member;
+    const char *descriptor;
+    bool is_static;
+    /* The rewriter could not tell whether the field is volatile, so the agent must find out. */
+    bool is_unresolved;
+};
+
+/* The name that schedules and reports use, such as "monitor-enter". */
+const char *site_kind_name(enum site_kind kind);
+
+/* Returns SITE_NONE for an unknown name. */
+enum site_kind site_kind_parse(const char *name);
+
+/* The site of this kind inside the JVM's natives. */
+struct site site_builtin(enum site_kind kind);
+
+/* Such as "read of Account.balance at Bank.audit(Bank.java:12)". The caller frees it. */
+char *site_describe(const struct site *site);

@@ -1,0 +1,70 @@
+/*
+ * Everything in a schedule but its records: how the program was run, how it ended, and the tables
+ * that records refer to. A manifest owns all that it points to.
+ */
+#pragma once
+
+#include "common/outcome.h"
+#include "common/site.h"
+#include "common/string_list.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    THREAD_MAIN = 0,
+    /* The JVM's own thread that runs the shutdown hooks once the last other thread has ended. */
+    THREAD_SHUTDOWN = 1,
+};
+#define THREAD_NONE UINT32_MAX
+
+struct manifest_thread {
+    char *name;
+    uint32_t parent; /* or THREAD_NONE */
+    uint64_t events;
+};
+
+struct manifest_class {
+    char *name;
+    uint64_t hash;
+};
+
+struct manifest_exception {
+    uint32_t thread;
+    char *description; /* the class name, then ": " and the message if it has one */
+};
+
+struct manifest {
+    /* The launcher as an absolute path, then its arguments, without reweave's own. */
+    struct string_list command;
+    char *directory;
+    char *java_version;
+    uint32_t processors;
+    /* What muted code reads in place of the clock, and the root of all derived seeds. */
+    uint64_t seed;
+    struct string_list include;
+    struct string_list exclude;
+    struct string_list fields;
+
+    enum outcome outcome;
+    /* As a shell reports it: 128 + N after signal N. */
+    int exit_status;
+    /* Why the schedule stops before the program did, or NULL if it is whole. */
+    char *cut_short;
+    uint64_t milliseconds;
+    uint64_t events;
+    uint64_t switches;
+
+    struct manifest_thread *threads;
+    size_t thread_count;
+    /* Indexed by the site numbers in records. The built-in sites come first. */
+    struct site *sites;
+    size_t site_count;
+    /* The program's own classes, not the JDK's. */
+    struct manifest_class *classes;
+    size_t class_count;
+    struct manifest_exception *exceptions;
+    size_t exception_count;
+};
+
+void manifest_free(struct manifest *manifest);
