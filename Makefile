@@ -1,19 +1,166 @@
-JAVA_HOME ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
+# Run `make help` for the targets and variables. Everything that is built goes under $(BUILD).
+
+BUILD ?= $(if $(SANITIZE),build/sanitize,build)
 CFLAGS ?= -O2 -g
-BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -I. -Ibuild/gen -Wall -Wextra -fPIC -fvisibility=hidden -pthread
-LIBS := -lzip -lyaml -lxxhash -lzstd -ldl -pthread
 
-objects = $(patsubst %.c,build/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
+# The oldest JDK, so that what it compiles runs on all of them.
+ifeq ($(JAVA_HOME),)
+JAVA_HOME := $(firstword $(shell scripts/find-jdks))
+endif
 
-all: build/bin/reweave build/lib/libreweave.so
+BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD)/gen -Wall -Wextra -fPIC -fvisibility=hidden -pthread
+TEST_CFLAGS := -DBUILD_DIR='"$(BUILD)"'
+JAVAC_FLAGS := -g -encoding UTF-8 -Xlint:all
 
-build/obj/%.o: %.c
+# Every JDK has an unrelated libzip.so, so the right folder comes first in the link path. At run time
+# the two cannot be confused, because ours is asked for by its versioned name.
+LIBZIP_DIR := $(shell pkg-config --variable=libdir libzip 2>/dev/null)
+LIBS := $(addprefix -L,$(LIBZIP_DIR)) -Wl,--as-needed -lzip -lyaml -lxxhash -lzstd -ldl -pthread $(LDFLAGS)
+
+ifneq ($(WERROR),)
+BASE_CFLAGS += -Werror
+JAVAC_FLAGS += -Werror
+endif
+
+ifneq ($(SANITIZE),)
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+BASE_CFLAGS += $(SANITIZERS)
+LIBS += $(SANITIZERS)
+endif
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
+
+MODULES := $(filter-out agent tests bench,$(patsubst %/,%,$(sort $(dir $(wildcard */*.c)))))
+COMMAND := $(BUILD)/bin/reweave
+AGENT := $(BUILD)/lib/libreweave.so
+MODULE_ARCHIVE := $(BUILD)/obj/modules.a
+SUPPORT_ARCHIVE := $(BUILD)/obj/support.a
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all help clean examples test run-tests demo bench lint format FORCE
+MAKEFLAGS += --no-print-directory
+
+all: $(COMMAND) $(AGENT) ## build the command and the agent
+
+help: ## show this text
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-11s %s\n", $$1, $$2 }'
+	@echo
+	@echo '  BUILD=DIR        build there instead of in build/'
+	@echo '  WERROR=1         treat warnings as errors'
+	@echo '  SANITIZE=1       use ASan and UBSan, in build/sanitize/; `test` then runs the unit tests'
+	@echo '  TESTS="a b"      run only tests/test_a.c and tests/test_b.c'
+	@echo '  JAVA_HOME=DIR    the JDK to build with'
+	@echo '  REWEAVE_JDKS=A:B the JDKs to test on, instead of all those in /usr/lib/jvm'
+
+clean: ## remove what was built
+	rm -rf $(BUILD)
+
+# The product
+
+# This file changes only when the flags do, which then rebuilds everything.
+FLAGS_IN_USE := $(CC) $(BASE_CFLAGS) $(CFLAGS) $(LIBS) $(JAVA_HOME)
+$(BUILD)/flags: FORCE
+	@mkdir -p $(BUILD)/gen
+	@echo '$(FLAGS_IN_USE)' | cmp -s - $@ || echo '$(FLAGS_IN_USE)' >$@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(BASE_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-build/bin/reweave: $(call objects,cli report schedules rewriter common)
+$(MODULE_ARCHIVE): $(filter-out %/cli/main.o,$(call objects,$(MODULES)))
+$(SUPPORT_ARCHIVE): $(call objects,tests/support)
+
+# Appending, unlike replacing, keeps objects of the same name from different folders.
+$(MODULE_ARCHIVE) $(SUPPORT_ARCHIVE):
+	@mkdir -p $(@D) && rm -f $@
+	$(AR) qcs $@ $^
+
+$(COMMAND): $(BUILD)/obj/cli/main.o $(MODULE_ARCHIVE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $^ $(LIBS) -o $@
 
+# The agent shares a process with whatever the program loads, so it exports only what the JVM looks up.
+$(BUILD)/gen/exports.map:
+	@mkdir -p $(@D)
+	echo '{ global: Agent_On*; Java_*; local: *; };' >$@
+
+$(AGENT): private LIBS += -Wl,--version-script=$(BUILD)/gen/exports.map
+$(AGENT): | $(BUILD)/gen/exports.map
+
 include agent/agent.mk
--include $(wildcard build/obj/*/*.d)
+
+# Java programs
+
+EXAMPLES := $(BUILD)/examples/.compiled
+TEST_PROGRAMS := $(BUILD)/tests/java/.compiled
+
+examples: $(EXAMPLES) ## compile examples/java/ into build/examples/
+
+$(EXAMPLES): $(wildcard examples/java/*/*.java)
+$(TEST_PROGRAMS): $(wildcard tests/java/*.java)
+
+$(EXAMPLES) $(TEST_PROGRAMS): $(BUILD)/flags
+	@mkdir -p $(@D)
+	@JAVA_HOME='$(JAVA_HOME)' JAVAC_FLAGS='$(JAVAC_FLAGS)' scripts/compile-java $(@D) \
+	    $(filter %.java,$(if $(filter $(BUILD)/flags,$?),$^,$?))
+	@touch $@
+
+# Tests and benchmarks
+
+# A test that runs Java programs includes example.h; the others are the unit tests. A JVM cannot load
+# an agent that was built with sanitizers.
+TEST_SOURCES := $(wildcard tests/test_*.c)
+ifneq ($(SANITIZE),)
+TEST_SOURCES := $(shell grep -L 'tests/support/example.h' $(TEST_SOURCES) </dev/null)
+endif
+TESTS ?= $(patsubst tests/test_%.c,%,$(TEST_SOURCES))
+TEST_BINARIES := $(TESTS:%=$(BUILD)/tests/test_%)
+BENCH_BINARIES := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/*.c))
+
+$(BUILD)/obj/tests/%.o $(BUILD)/obj/bench/%.o: private BASE_CFLAGS += $(TEST_CFLAGS)
+
+$(TEST_BINARIES) $(BENCH_BINARIES): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT_ARCHIVE) $(MODULE_ARCHIVE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $^ $(LIBS) -lcmocka -lm -o $@
+
+# These targets build in a second make, which sees the JDK and the libraries that were just installed.
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+test: ## install missing packages, build, and run the tests on every JDK
+	@scripts/install-packages test
+	@$(MAKE) $(JOBS) run-tests
+
+run-tests: all $(TEST_BINARIES) $(if $(SANITIZE),,$(EXAMPLES) $(TEST_PROGRAMS))
+	@scripts/run-tests $(TEST_BINARIES)
+
+demo: ## install missing packages, build, then record a program and replay it
+	@scripts/install-packages demo
+	@$(MAKE) $(JOBS) all examples
+	@scripts/demo $(BUILD)
+
+bench: all $(EXAMPLES) $(BENCH_BINARIES) ## run the benchmarks in bench/
+	@for program in $(BENCH_BINARIES); do $$program || exit; done
+
+# Style
+
+SOURCE_FOLDERS := $(MODULES) $(wildcard agent tests bench examples junit)
+FORMATTED = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.java')
+SHELL_SCRIPTS = $(shell grep -rlIE '^.!.*\b(ba)?sh$$' .ci scripts $(SOURCE_FOLDERS))
+TIDIED := $(patsubst %.o,%.tidy,$(call objects,$(SOURCE_FOLDERS) tests/support))
+
+# Depending on the object brings in the headers, generated ones too.
+$(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
+	@echo clang-tidy $<
+	@clang-tidy --quiet $< -- $(BASE_CFLAGS) $(TEST_CFLAGS) -fno-caret-diagnostics \
+	    -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux
+	@touch $@
+
+lint: $(TIDIED) ## run clang-tidy, clang-format and shellcheck
+	@echo clang-format && clang-format --dry-run --Werror $(FORMATTED)
+	shellcheck $(SHELL_SCRIPTS)
+
+format: ## format the C and Java sources in place
+	@clang-format -i $(FORMATTED)
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
