@@ -1,0 +1,11 @@
+/* Finds out what a java command line runs, by the launcher's rules but without starting it. */
+#pragma once
+
+#include "common/string_list.h"
+
+/*
+ * The main class's name without its package, for a command whose first item is the launcher. Where a
+ * jar or module does not tell, its own name stands in. NULL if the command runs nothing. The caller
+ * frees it.
+ */
+char *main_class_of(const struct string_list *command);
