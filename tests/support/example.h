@@ -1,5 +1,5 @@
 /*
- * The Java programs in examples/java/ and tests/java/, by the name of their main class.
+ * The Java programs in examples/java/, tests/java/ and tests/support/java/, by their main class.
  *
  * A test that includes this header is not a unit test: `make SANITIZE=1 test` leaves it out.
  */
