@@ -21,6 +21,11 @@ void *memory_new(size_t count, size_t size)
     return checked(calloc(count ? count : 1, size));
 }
 
+void *memory_aligned(size_t alignment, size_t size)
+{
+    return memset(checked(aligned_alloc(alignment, size)), 0, size);
+}
+
 void *memory_resize(void *block, size_t count, size_t size)
 {
     return checked(reallocarray(block, count ? count : 1, size));

@@ -6,8 +6,9 @@
 
 #include <stddef.h>
 
-/* Returns zeroed memory. */
+/* The first two return zeroed memory. */
 void *memory_new(size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_aligned(size_t alignment, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 char *memory_string(const char *text) __attribute__((returns_nonnull));
 char *memory_format(const char *format, ...) __attribute__((returns_nonnull, format(printf, 1, 2)));

@@ -25,3 +25,17 @@ bool outcome_parse(const char *name, enum outcome *outcome)
     }
     return false;
 }
+
+enum exit_status outcome_exit_status(enum outcome outcome)
+{
+    switch (outcome) {
+    case OUTCOME_PASS:
+        return EXIT_PASSED;
+    case OUTCOME_DIVERGED:
+        return EXIT_DIVERGED;
+    case OUTCOME_ERROR:
+        return EXIT_TROUBLE;
+    default:
+        return EXIT_FAILED;
+    }
+}

@@ -16,3 +16,12 @@ enum outcome {
 /* The word that manifests and --json use. */
 const char *outcome_name(enum outcome outcome);
 bool outcome_parse(const char *name, enum outcome *outcome);
+
+enum exit_status {
+    EXIT_PASSED = 0,
+    EXIT_FAILED = 1,
+    EXIT_DIVERGED = 3,
+    EXIT_TROUBLE = 125,
+};
+
+enum exit_status outcome_exit_status(enum outcome outcome);

@@ -81,11 +81,8 @@ struct site site_builtin(enum site_kind kind)
     };
 }
 
-/* The class name as Java source spells it. The caller frees it. */
-static char *dotted(const char *class_name)
+char *class_name_to_dotted(char *name)
 {
-    char *name = memory_string(class_name);
-
     for (char *slash = name; (slash = strchr(slash, '/'));)
         *slash = '.';
     return name;
@@ -97,7 +94,7 @@ static char *describe_target(const struct site *site)
     if (!*site->owner && !*site->member)
         return memory_string("");
 
-    char *owner = dotted(site->owner);
+    char *owner = class_name_to_dotted(memory_string(site->owner));
     char *text = memory_format(" of %s%s%s", owner, *owner && *site->member ? "." : "", site->member);
     free(owner);
     return text;
@@ -109,7 +106,7 @@ static char *describe_place(const struct site *site)
     if (!*site->class_name)
         return memory_string("");
 
-    char *class_name = dotted(site->class_name);
+    char *class_name = class_name_to_dotted(memory_string(site->class_name));
     const char *file = *site->source_file ? site->source_file : "Unknown Source";
     char *text = site->line
                      ? memory_format(" at %s.%s(%s:%u)", class_name, site->method_name, file, site->line)

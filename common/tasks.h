@@ -1,0 +1,14 @@
+/* What the kernel says of this process's threads, for watchdogs. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The processor time that a thread has used, or 0 if it has ended. */
+int64_t task_cpu_nanos(int kernel_id);
+
+/* True if every thread but the caller is asleep, so that the JVM is not merely collecting garbage. */
+bool tasks_are_idle(void);
+
+/* Starts a detached thread that takes no signals, and that the JVM does not know. */
+void task_start(const char *name, void *(*run)(void *), void *argument);
