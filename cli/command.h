@@ -1,0 +1,40 @@
+/*
+ * Subcommands. Each is one file that defines a struct command, which main.c lists. What they all have
+ * in common is here: parsing, --help, the --json file, reporting an error, and the exit statuses.
+ */
+#pragma once
+
+#include "cli/options.h"
+#include "common/outcome.h"
+#include "report/json.h"
+
+/* One run of a subcommand. */
+struct invocation {
+    struct arguments arguments;
+    /* The open --json object, to which the subcommand adds any key but "outcome" and "seconds". */
+    struct json *json;
+    /* Starts as OUTCOME_PASS. */
+    enum outcome outcome;
+    int exit_status;
+    /* If not 0, the process dies by this signal in place of exiting. */
+    int exit_signal;
+};
+
+struct command {
+    struct syntax syntax;
+    /* Its line in the list of subcommands. */
+    const char *summary;
+    /* Returns false if reweave could not do its job. */
+    bool (*run)(struct invocation *invocation, struct error *error);
+};
+
+extern const struct command command_record, command_replay, command_show, command_rewrite;
+
+/* Runs a subcommand on the words after its name, and returns the exit status. */
+int command_run(const struct command *command, char *const *words);
+
+/* Returns `status`, unless what was printed on standard output could not be written. */
+int command_flush_output(int status);
+
+/* Sets the outcome, and the exit status that stands for it. */
+void invocation_conclude(struct invocation *invocation, enum outcome outcome);

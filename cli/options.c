@@ -1,0 +1,229 @@
+#include "cli/options.h"
+
+#include "common/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    HELP_NAME_WIDTH = 22
+};
+
+struct given_option {
+    const struct option *option;
+    struct string_list values;
+};
+
+const struct option option_json = {"--json", NULL, OPTION_TEXT, "FILE",
+                                   "write the result to FILE as one JSON object"};
+const struct option option_help = {"--help", "-h", OPTION_FLAG, NULL, "show this help"};
+const struct option option_output = {"--output", "-o", OPTION_TEXT, "FILE", "where to write the result"};
+const struct option option_trust = {"--trust", NULL, OPTION_FLAG, NULL,
+                                    "run the stored command without asking, this once"};
+const struct option option_include = {"--include", NULL, OPTION_LIST, "PATTERN",
+                                      "hook monitors and accesses only in matching methods"};
+const struct option option_exclude = {"--exclude", NULL, OPTION_LIST, "PATTERN",
+                                      "do not hook them in matching methods"};
+const struct option option_fields = {"--fields", NULL, OPTION_LIST, "PATTERN",
+                                     "treat matching plain fields as volatile"};
+
+static const struct option *const common_options[] = {&option_json, &option_help, NULL};
+
+static struct given_option *find_given(const struct arguments *arguments, const struct option *option)
+{
+    for (size_t i = 0; i < arguments->given_count; i++)
+        if (arguments->given[i].option == option)
+            return &arguments->given[i];
+    return NULL;
+}
+
+/* Finds the option that a word names. `value` gets the value in "--name=VALUE" or "-nVALUE", or NULL. */
+static const struct option *find_option(const struct option *const *options, const char *word,
+                                        const char **value)
+{
+    size_t name_length = strcspn(word, "=");
+
+    for (; *options; options++) {
+        const struct option *option = *options;
+
+        if (strlen(option->name) == name_length && strncmp(word, option->name, name_length) == 0) {
+            *value = word[name_length] ? word + name_length + 1 : NULL;
+            return option;
+        }
+        if (option->short_name && strncmp(word, option->short_name, strlen(option->short_name)) == 0) {
+            const char *rest = word + strlen(option->short_name);
+
+            *value = *rest ? rest : NULL;
+            return option;
+        }
+    }
+    return NULL;
+}
+
+/* Returns 0 unless the text is a count. */
+static uint64_t parse_count(const char *text)
+{
+    if (text[strspn(text, "0123456789")])
+        return 0;
+    errno = 0;
+    uint64_t count = strtoull(text, NULL, 10);
+    return errno ? 0 : count;
+}
+
+static bool check_value(const struct option *option, const char *value, struct error *error)
+{
+    if (option->type == OPTION_FLAG)
+        return !value || error_set(error, "%s takes no value", option->name);
+    if (!value || !*value)
+        return error_set(error, "%s needs a value: %s", option->name, option->value_name);
+    if (option->type == OPTION_COUNT && parse_count(value) == 0)
+        return error_set(error, "%s needs a whole number from 1 up, not '%s'", option->name, value);
+    return true;
+}
+
+static bool add_option(struct arguments *arguments, const struct option *option, const char *value,
+                       struct error *error)
+{
+    struct given_option *given = find_given(arguments, option);
+
+    if (given && option->type != OPTION_LIST && option->type != OPTION_FLAG)
+        return error_set(error, "%s is given twice", option->name);
+    if (!given) {
+        arguments->given = memory_resize(arguments->given, arguments->given_count + 1, sizeof *given);
+        given = &arguments->given[arguments->given_count++];
+        *given = (struct given_option){.option = option};
+    }
+    if (value)
+        string_list_add(&given->values, value);
+    return true;
+}
+
+/* Takes the option at `*cursor`, and moves the cursor past it and its value. */
+static bool take_option(const struct syntax *syntax, char *const **cursor, struct arguments *arguments,
+                        struct error *error)
+{
+    const char *word = *(*cursor)++;
+    const char *value = NULL;
+    const struct option *option = find_option(syntax->options, word, &value);
+
+    if (!option)
+        option = find_option(common_options, word, &value);
+    if (!option)
+        return error_set(error, "unknown option '%s'", word);
+    if (option->type != OPTION_FLAG && !value && **cursor && strcmp(**cursor, "--") != 0)
+        value = *(*cursor)++;
+    return check_value(option, value, error) && add_option(arguments, option, value, error);
+}
+
+static bool take_operand(const struct syntax *syntax, const char *word, struct arguments *arguments,
+                         struct error *error)
+{
+    if (!syntax->operand || arguments->operand)
+        return error_set(error, "unexpected argument '%s'%s", word,
+                         syntax->java == JAVA_NEVER ? "" : "; put -- before the Java command");
+    arguments->operand = word;
+    return true;
+}
+
+/* Takes the words after "--". */
+static bool take_rest(const struct syntax *syntax, char *const *words, struct arguments *arguments,
+                      struct error *error)
+{
+    if (syntax->java != JAVA_NEVER && !*words)
+        return error_set(error, "a Java command must follow --");
+    for (; *words; words++) {
+        if (syntax->java != JAVA_NEVER)
+            string_list_add(&arguments->java, *words);
+        else if (!take_operand(syntax, *words, arguments, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_complete(const struct syntax *syntax, const struct arguments *arguments,
+                           struct error *error)
+{
+    if (syntax->operand && !arguments->operand)
+        return error_set(error, "%s needs %s", syntax->name, syntax->operand);
+    if (syntax->java == JAVA_REQUIRED && arguments->java.count == 0)
+        return error_set(error, "%s needs a Java command: -- java ARGS...", syntax->name);
+    return true;
+}
+
+bool arguments_parse(const struct syntax *syntax, char *const *words, struct arguments *arguments,
+                     struct error *error)
+{
+    /* Parsing goes on after a bad option, so that a later --json still gets the first error. */
+    struct error later_error;
+    struct error *next_error = error;
+
+    *arguments = (struct arguments){0};
+    while (*words && strcmp(*words, "--") != 0) {
+        if (**words == '-') {
+            if (!take_option(syntax, &words, arguments, next_error))
+                next_error = &later_error;
+        } else if (!take_operand(syntax, *words++, arguments, next_error)) {
+            /* What follows may be the program's own options. */
+            return false;
+        }
+    }
+    return next_error == error && (!*words || take_rest(syntax, words + 1, arguments, error)) &&
+           check_complete(syntax, arguments, error);
+}
+
+void arguments_free(struct arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->given_count; i++)
+        string_list_free(&arguments->given[i].values);
+    free(arguments->given);
+    string_list_free(&arguments->java);
+}
+
+bool arguments_has(const struct arguments *arguments, const struct option *option)
+{
+    return find_given(arguments, option) != NULL;
+}
+
+const struct string_list *arguments_list(const struct arguments *arguments, const struct option *option)
+{
+    static const struct string_list empty;
+    const struct given_option *given = find_given(arguments, option);
+
+    return given ? &given->values : &empty;
+}
+
+const char *arguments_text(const struct arguments *arguments, const struct option *option)
+{
+    const struct string_list *values = arguments_list(arguments, option);
+
+    return values->count ? values->items[0] : NULL;
+}
+
+uint64_t arguments_count(const struct arguments *arguments, const struct option *option)
+{
+    const char *text = arguments_text(arguments, option);
+
+    return text ? parse_count(text) : 0;
+}
+
+static void print_options(const struct option *const *options, FILE *out)
+{
+    for (; *options; options++) {
+        const struct option *option = *options;
+        char *names = memory_format("%s%s%s %s", option->short_name ? option->short_name : "",
+                                    option->short_name ? ", " : "", option->name,
+                                    option->value_name ? option->value_name : "");
+
+        fprintf(out, "  %-*s %s\n", HELP_NAME_WIDTH, names, option->help);
+        free(names);
+    }
+}
+
+void syntax_print_help(const struct syntax *syntax, FILE *out)
+{
+    fprintf(out, "Usage: reweave %s %s\n\n%s\nOptions:\n", syntax->name, syntax->synopsis,
+            syntax->description);
+    print_options(syntax->options, out);
+    print_options(common_options, out);
+}

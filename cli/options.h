@@ -1,0 +1,75 @@
+/*
+ * Option parsing for every subcommand. A subcommand declares its syntax as data, from which come both
+ * the parse and the help. An option is known by the address of its description, so subcommands that
+ * share one cannot drift apart.
+ */
+#pragma once
+
+#include "common/error.h"
+#include "common/string_list.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+enum option_type {
+    OPTION_FLAG,
+    OPTION_TEXT,
+    OPTION_COUNT, /* a whole number from 1 up */
+    OPTION_LIST,  /* text that may be given many times */
+};
+
+struct option {
+    const char *name;       /* such as "--output" */
+    const char *short_name; /* such as "-o", or NULL */
+    enum option_type type;
+    const char *value_name;
+    const char *help;
+};
+
+/* Every subcommand takes these two without listing them. */
+extern const struct option option_json, option_help;
+extern const struct option option_output, option_trust, option_include, option_exclude, option_fields;
+
+/* Whether "-- java ARGS..." may follow. */
+enum java_use {
+    JAVA_NEVER,
+    JAVA_OPTIONAL,
+    JAVA_REQUIRED,
+};
+
+struct syntax {
+    const char *name;
+    /* What follows the name in the usage line. */
+    const char *synopsis;
+    const char *description;
+    /* Ends with NULL. */
+    const struct option *const *options;
+    /* What the one operand is, such as "a schedule file", or NULL if there is none. */
+    const char *operand;
+    enum java_use java;
+};
+
+struct arguments {
+    const char *operand;
+    /* The launcher and its arguments; empty if none was given. */
+    struct string_list java;
+    struct given_option *given;
+    size_t given_count;
+};
+
+/*
+ * Parses the words after the subcommand's name, which end with NULL and must outlive `arguments`.
+ * Even on failure `arguments` holds the options that were understood, and must be freed.
+ */
+bool arguments_parse(const struct syntax *syntax, char *const *words, struct arguments *arguments,
+                     struct error *error);
+void arguments_free(struct arguments *arguments);
+
+bool arguments_has(const struct arguments *arguments, const struct option *option);
+
+/* For an option that was not given, these return NULL, 0 and an empty list. */
+const char *arguments_text(const struct arguments *arguments, const struct option *option);
+uint64_t arguments_count(const struct arguments *arguments, const struct option *option);
+const struct string_list *arguments_list(const struct arguments *arguments, const struct option *option);
+
+void syntax_print_help(const struct syntax *syntax, FILE *out);

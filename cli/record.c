@@ -1,0 +1,219 @@
+/* reweave record: runs a program under the recorder, once or until it fails. */
+#include "cli/command.h"
+#include "cli/destination.h"
+#include "cli/jvm.h"
+#include "cli/launcher.h"
+#include "cli/say.h"
+#include "cli/signals.h"
+#include "cli/trust.h"
+#include "report/summary.h"
+#include "schedules/schedule.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const struct option option_until_failure = {"--until-failure", NULL, OPTION_COUNT, "RUNS",
+                                                   "run up to RUNS times, and keep the first failure"};
+
+/* One recorded run. */
+struct run {
+    int exit_status;
+    int exit_signal;
+    /* Of the destination's draft. */
+    struct schedule_reader *reader;
+};
+
+static struct jvm_launch plan_launch(const struct arguments *arguments, const struct destination *destination)
+{
+    return (struct jvm_launch){
+        .command = &arguments->java,
+        .agent.mode = AGENT_RECORD,
+        .agent.journal = destination->journal,
+        .agent.end_deadlock = arguments_has(arguments, &option_until_failure),
+        .agent.include = *arguments_list(arguments, &option_include),
+        .agent.exclude = *arguments_list(arguments, &option_exclude),
+        .agent.fields = *arguments_list(arguments, &option_fields),
+        .independent = true,
+    };
+}
+
+static bool read_draft(const struct destination *destination, struct run *run, struct error *error)
+{
+    if (!destination_convert(destination, run->exit_status, error))
+        return false;
+    run->reader = schedule_open(destination->draft, error);
+    if (!run->reader)
+        return false;
+    const struct manifest *manifest = schedule_manifest(run->reader);
+
+    trust_remember(&manifest->command, manifest->directory);
+    return true;
+}
+
+static bool keep(struct json *json, const struct destination *destination, const struct run *run,
+                 struct error *error)
+{
+    const struct manifest *manifest = schedule_manifest(run->reader);
+
+    if (!destination_keep(destination, error))
+        return false;
+    say("recorded %s (%" PRIu64 " event%s, %zu thread%s)%s%s", destination->name, manifest->events,
+        summary_plural(manifest->events), manifest->thread_count, summary_plural(manifest->thread_count),
+        manifest->cut_short ? "; it was cut short: " : "", manifest->cut_short ? manifest->cut_short : "");
+    json_string(json, "file", destination->name);
+    summary_add_result(json, manifest);
+    return true;
+}
+
+/* What the program did before the agent gave up may still be worth replaying. */
+static void salvage(struct json *json, const struct destination *destination, struct run *run)
+{
+    struct error error;
+
+    if (!read_draft(destination, run, &error) || !keep(json, destination, run, &error))
+        say("%s", error.message);
+}
+
+/* Runs the program, and leaves its schedule as the draft. The caller closes `run->reader` in any case. */
+static bool record_run(struct invocation *invocation, const struct destination *destination, struct run *run,
+                       struct error *error)
+{
+    struct jvm_launch launch = plan_launch(&invocation->arguments, destination);
+    struct jvm jvm;
+
+    *run = (struct run){0};
+    if (!jvm_start(&jvm, &launch, error))
+        return false;
+    jvm_wait(&jvm);
+    say_lines(jvm.page->remarks);
+    run->exit_status = jvm.exit_status;
+    run->exit_signal = jvm.exit_signal;
+    bool agent_worked = jvm_check_agent(&jvm, error);
+    bool program_started = jvm.page->phase >= STATUS_RUNNING;
+
+    jvm_free(&jvm);
+    if (agent_worked)
+        return read_draft(destination, run, error);
+    if (!program_started)
+        destination_discard(destination);
+    else if (destination_has_journal(destination))
+        salvage(invocation->json, destination, run);
+    invocation->exit_signal = signals_interruption();
+    return false;
+}
+
+static void close_run(struct run *run)
+{
+    if (run->reader)
+        schedule_close(run->reader);
+}
+
+static bool record_once(struct invocation *invocation, const struct destination *destination,
+                        struct error *error)
+{
+    struct run run;
+    bool recorded =
+        record_run(invocation, destination, &run, error) && keep(invocation->json, destination, &run, error);
+
+    if (recorded) {
+        invocation->outcome = schedule_manifest(run.reader)->outcome;
+        invocation->exit_status = run.exit_status;
+        invocation->exit_signal = run.exit_signal;
+    }
+    close_run(&run);
+    return recorded;
+}
+
+/*
+ * A JVM that crashed has failed too, although its schedule stops short of that and so passes. The exit
+ * status of a run that the user ended is no failure of the program's.
+ */
+static enum outcome judge_run(const struct manifest *manifest)
+{
+    if (manifest->outcome != OUTCOME_PASS && manifest->outcome != OUTCOME_EXIT)
+        return manifest->outcome;
+    return manifest->exit_status != 0 && !signals_interruption() ? OUTCOME_EXIT : OUTCOME_PASS;
+}
+
+/* Keeps the run and concludes the invocation if the run fails. */
+static bool attempt(struct invocation *invocation, const struct destination *destination, uint64_t number,
+                    struct error *error)
+{
+    struct run run;
+    bool worked = record_run(invocation, destination, &run, error);
+    enum outcome outcome = worked ? judge_run(schedule_manifest(run.reader)) : OUTCOME_PASS;
+
+    if (outcome != OUTCOME_PASS) {
+        char *ending = summary_ending(schedule_manifest(run.reader));
+
+        say("run %" PRIu64 " failed with %s", number, ending);
+        free(ending);
+        invocation_conclude(invocation, outcome);
+        worked = keep(invocation->json, destination, &run, error);
+    } else if (worked) {
+        destination_discard(destination);
+    }
+    close_run(&run);
+    return worked;
+}
+
+static bool record_until_failure(struct invocation *invocation, const struct destination *destination,
+                                 uint64_t limit, struct error *error)
+{
+    uint64_t runs = 0;
+
+    while (runs < limit && invocation->outcome == OUTCOME_PASS && !signals_interruption()) {
+        if (!attempt(invocation, destination, ++runs, error))
+            return false;
+        signals_drain();
+    }
+    json_unsigned(invocation->json, "schedules", runs);
+    invocation->exit_signal = signals_interruption();
+    if (invocation->outcome != OUTCOME_PASS)
+        return true;
+    if (signals_interruption())
+        return error_set(error, "interrupted in run %" PRIu64 ", with no failure so far", runs);
+    say("no failure in %" PRIu64 " run%s, so no schedule was kept", runs, summary_plural(runs));
+    return true;
+}
+
+static bool run(struct invocation *invocation, struct error *error)
+{
+    const struct arguments *arguments = &invocation->arguments;
+    uint64_t limit = arguments_count(arguments, &option_until_failure);
+    char *launcher = launcher_find(arguments->java.items[0], error);
+    struct destination destination;
+
+    /* A wrong command is refused before any file is touched. */
+    if (!launcher)
+        return false;
+    free(launcher);
+    if (!destination_open(&destination, arguments_text(arguments, &option_output), &arguments->java, error))
+        return false;
+    bool recorded = limit ? record_until_failure(invocation, &destination, limit, error)
+                          : record_once(invocation, &destination, error);
+
+    destination_close(&destination);
+    return recorded;
+}
+
+static const struct option *const options[] = {&option_output,  &option_until_failure, &option_fields,
+                                               &option_include, &option_exclude,       NULL};
+
+const struct command command_record = {
+    .syntax.name = "record",
+    .syntax.synopsis = "[OPTIONS] -- java ARGS...",
+    .syntax.description =
+        "Runs a Java program, with its threads in parallel, and writes a schedule that replays the run.\n"
+        "\n"
+        "Without -o, the schedule is a new file named after the main class. In a name given with -o,\n"
+        "%p stands for the process id. A PATTERN is a glob over package.Class.member. Its options may\n"
+        "be given many times.\n"
+        "\n"
+        "Exit status: the program's own. With --until-failure, 1 if a run failed and 0 if none did.\n"
+        "125 if reweave could not do its job.\n",
+    .syntax.options = options,
+    .syntax.java = JAVA_REQUIRED,
+    .summary = "run a Java program and write its schedule",
+    .run = run,
+};

@@ -1,0 +1,97 @@
+/* reweave replay: runs a program again as its schedule says. */
+#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/say.h"
+#include "cli/signals.h"
+#include "cli/verdict.h"
+#include "report/summary.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void announce(const char *name, const struct manifest *manifest, const struct verdict *verdict)
+{
+    char *ending = summary_ending(manifest);
+
+    if (verdict->outcome == OUTCOME_DIVERGED) {
+        say("the run diverged from %s:", name);
+    } else if (manifest->cut_short) {
+        say("replayed %s as far as the recording goes; it was cut short: %s", name, manifest->cut_short);
+        if (verdict->outcome != OUTCOME_PASS)
+            say("the recorded run failed with %s", ending);
+    } else if (verdict->outcome == OUTCOME_PASS) {
+        say("replayed %s (%" PRIu64 " event%s); the program passed", name, manifest->events,
+            summary_plural(manifest->events));
+    } else {
+        say("replayed %s, and reproduced %s", name, ending);
+    }
+    say_lines(verdict->report);
+    free(ending);
+}
+
+static void add_verdict(struct json *json, const struct manifest *manifest, const struct verdict *verdict)
+{
+    if (verdict->outcome == OUTCOME_DIVERGED) {
+        json_unsigned(json, "events", verdict->events);
+        json_unsigned(json, "switches", verdict->switches);
+    } else {
+        summary_add_result(json, manifest);
+    }
+    if (*verdict->report)
+        json_string(json, "message", verdict->report);
+}
+
+static bool replay(struct invocation *invocation, const struct replay_request *request, struct error *error)
+{
+    struct verdict verdict;
+    bool obtained = verdict_obtain(request, &verdict, error);
+
+    if (verdict.remarks && *verdict.remarks) {
+        say_lines(verdict.remarks);
+        json_string(invocation->json, "remarks", verdict.remarks);
+    }
+    if (obtained) {
+        announce(invocation->arguments.operand, request->manifest, &verdict);
+        add_verdict(invocation->json, request->manifest, &verdict);
+        invocation_conclude(invocation, verdict.outcome);
+    }
+    invocation->exit_signal = signals_interruption();
+    verdict_free(&verdict);
+    return obtained;
+}
+
+static bool run(struct invocation *invocation, struct error *error)
+{
+    const char *name = invocation->arguments.operand;
+    struct input input;
+
+    json_string(invocation->json, "file", name);
+    if (!input_open(&input, name, error))
+        return false;
+    struct replay_request request = {.path = input.path, .manifest = schedule_manifest(input.reader)};
+    bool replayed = replay_request_choose_command(&request, name, &invocation->arguments, error) &&
+                    replay(invocation, &request, error);
+
+    input_close(&input);
+    return replayed;
+}
+
+static const struct option *const options[] = {&option_trust, NULL};
+
+const struct command command_replay = {
+    .syntax.name = "replay",
+    .syntax.synopsis = "FILE [OPTIONS] [-- java ARGS...]",
+    .syntax.description =
+        "Runs a program again, with its threads interleaved as the schedule in FILE says.\n"
+        "\n"
+        "The command stored in FILE runs unasked only if you have run it through reweave before.\n"
+        "A command after -- runs in its place, in the current directory.\n"
+        "\n"
+        "Exit status: 0 if the program passed, 1 if a failure was reproduced, 3 if the run diverged\n"
+        "from the schedule, 125 if reweave could not do its job.\n",
+    .syntax.options = options,
+    .syntax.operand = "a schedule file",
+    .syntax.java = JAVA_OPTIONAL,
+    .summary = "run a program again, exactly as a schedule says",
+    .run = run,
+};

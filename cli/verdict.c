@@ -1,0 +1,139 @@
+#include "cli/verdict.h"
+
+#include "cli/jvm.h"
+#include "cli/launcher.h"
+#include "cli/paths.h"
+#include "cli/signals.h"
+#include "cli/trust.h"
+#include "common/clock.h"
+#include "common/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A schedule from another machine may name a JDK or a directory that this one lacks. */
+static bool check_stored_command(const struct manifest *manifest, struct error *error)
+{
+    if (manifest->command.count == 0)
+        return error_set(error, "there is none");
+    if (access(manifest->directory, X_OK) != 0)
+        return error_set(error, "cannot enter %s: %s", manifest->directory, strerror(errno));
+    char *launcher = launcher_find(manifest->command.items[0], error);
+    bool found = launcher != NULL;
+
+    free(launcher);
+    return found;
+}
+
+bool replay_request_choose_command(struct replay_request *request, const char *name,
+                                   const struct arguments *arguments, struct error *error)
+{
+    const struct manifest *manifest = request->manifest;
+    struct error cause;
+
+    if (arguments->java.count) {
+        request->command = &arguments->java;
+        request->directory = NULL;
+        trust_remember_typed(request->command);
+        return true;
+    }
+    request->command = &manifest->command;
+    request->directory = manifest->directory;
+    if (!arguments_has(arguments, &option_trust) &&
+        !trust_check(name, request->command, request->directory, error))
+        return false;
+    if (!check_stored_command(manifest, &cause))
+        return error_set(error, "give your own command after --, since the one in %s does not work here: %s",
+                         name, cause.message);
+    return true;
+}
+
+/* The agent ends the JVM itself in these cases, so its exit status says nothing about the program. */
+static bool is_ended_by_agent(const struct manifest *manifest)
+{
+    return manifest->cut_short || manifest->outcome == OUTCOME_DEADLOCK;
+}
+
+static char *describe_missing_verdict(const struct jvm *jvm)
+{
+    if (jvm->was_stuck)
+        return memory_format("the JVM showed no sign of life for %d seconds, and was killed",
+                             JVM_PATIENCE_SECONDS);
+    return memory_format("the JVM ended with status %d before the end of the schedule", jvm->exit_status);
+}
+
+/* Returns how the run differs from the schedule, or NULL if it does not. */
+static char *find_divergence(const struct jvm *jvm, const struct manifest *manifest)
+{
+    const struct status_page *page = jvm->page;
+    enum outcome expected = manifest->outcome == OUTCOME_DEADLOCK ? OUTCOME_DEADLOCK : OUTCOME_PASS;
+
+    if (page->phase != STATUS_FINISHED)
+        return describe_missing_verdict(jvm);
+    if (page->outcome == OUTCOME_DIVERGED)
+        return memory_string(page->message);
+    if (page->outcome != expected)
+        return memory_format("the schedule's outcome is %s, but the replay's was %s\n%s",
+                             outcome_name(manifest->outcome), outcome_name(page->outcome), page->message);
+    if (is_ended_by_agent(manifest))
+        return NULL;
+    if (jvm->was_stuck)
+        return memory_string("the JVM followed every record but then did not exit, and was killed");
+    if (jvm->exit_status != manifest->exit_status)
+        return memory_format("the program exited with status %d, but the schedule says %d", jvm->exit_status,
+                             manifest->exit_status);
+    return NULL;
+}
+
+static bool judge(const struct jvm *jvm, const struct manifest *manifest, struct verdict *verdict,
+                  struct error *error)
+{
+    if (signals_interruption())
+        return error_set(error, "the replay was interrupted");
+    if (!jvm_check_agent(jvm, error))
+        return false;
+    char *divergence = find_divergence(jvm, manifest);
+
+    verdict->outcome = divergence ? OUTCOME_DIVERGED : manifest->outcome;
+    verdict->report = divergence ? divergence : memory_string(jvm->page->message);
+    return true;
+}
+
+bool verdict_obtain(const struct replay_request *request, struct verdict *verdict, struct error *error)
+{
+    struct jvm_launch launch = {
+        .command = request->command,
+        .directory = request->directory,
+        .agent = {.mode = AGENT_REPLAY, .in = path_absolute(request->path, error)},
+        .processors = request->manifest->processors,
+        .capture = request->capture,
+        .patience_nanos = JVM_PATIENCE_SECONDS * NANOS_PER_SECOND,
+    };
+    struct jvm jvm;
+    bool started = launch.agent.in && jvm_start(&jvm, &launch, error);
+
+    free(launch.agent.in);
+    *verdict = (struct verdict){.outcome = OUTCOME_ERROR};
+    if (!started)
+        return false;
+    jvm_wait(&jvm);
+    verdict->remarks = memory_string(jvm.page->remarks);
+    verdict->events = jvm.page->events;
+    verdict->switches = jvm.page->switches;
+    verdict->exit_status = jvm.exit_status;
+    if (request->capture)
+        verdict->output = jvm_output(&jvm, &verdict->output_size);
+
+    bool judged = judge(&jvm, request->manifest, verdict, error);
+    jvm_free(&jvm);
+    return judged;
+}
+
+void verdict_free(struct verdict *verdict)
+{
+    free(verdict->report);
+    free(verdict->remarks);
+    free(verdict->output);
+}

@@ -1,0 +1,51 @@
+/*
+ * Replaying a schedule in a fresh JVM, and judging the result.
+ *
+ * The agent checks the records, standard output and uncaught exceptions among them. How the process
+ * ended is visible only from outside, so that is checked here. A replay counts only if both agree
+ * with the schedule.
+ */
+#pragma once
+
+#include "cli/options.h"
+#include "schedules/manifest.h"
+
+struct replay_request {
+    /* A schedule that has been checked, and its manifest. */
+    const char *path;
+    const struct manifest *manifest;
+    /* What to run, and where; NULL is the current directory. The caller answers for trusting them. */
+    const struct string_list *command;
+    const char *directory;
+    /* Put the program's output in the verdict, in place of showing it. */
+    bool capture;
+};
+
+struct verdict {
+    /* The manifest's outcome if the replay followed the schedule, or else OUTCOME_DIVERGED. */
+    enum outcome outcome;
+    /* Lines of unescaped text, possibly none: the divergence or the deadlock, and other things to know. */
+    char *report;
+    char *remarks;
+    /* How far the replay got. */
+    uint64_t events;
+    uint64_t switches;
+    int exit_status;
+    /* With `capture`: standard output and error together. */
+    char *output;
+    size_t output_size;
+};
+
+/*
+ * Sets the request's command and directory: the user's own after "--", or else the stored ones, if
+ * --trust or the rule in trust.h allows. `name` is the schedule's, for messages.
+ */
+bool replay_request_choose_command(struct replay_request *request, const char *name,
+                                   const struct arguments *arguments, struct error *error);
+
+/*
+ * Fails if there is no verdict: the JVM did not start, the agent reported an error, or the user
+ * interrupted (see signals_interruption()). The caller frees the verdict in every case.
+ */
+bool verdict_obtain(const struct replay_request *request, struct verdict *verdict, struct error *error);
+void verdict_free(struct verdict *verdict);

@@ -1,0 +1,33 @@
+/*
+ * Writes one JSON object to a file as it goes, so memory does not grow with its size.
+ *
+ * The output is ASCII whatever the strings hold. Bytes that are not UTF-8 appear as the text \xNN, as
+ * they do on a terminal. A key is NULL inside an array.
+ */
+#pragma once
+
+#include "common/error.h"
+#include "common/string_list.h"
+
+#include <stdint.h>
+
+struct json;
+
+/* Opens the outer object. With a NULL path, everything written is discarded. */
+struct json *json_create(const char *path, struct error *error);
+
+/* Closes whatever is still open, and frees the writer. */
+bool json_finish(struct json *json, struct error *error);
+
+/* NULL gives null. */
+void json_string(struct json *json, const char *key, const char *text);
+void json_strings(struct json *json, const char *key, const struct string_list *list);
+void json_unsigned(struct json *json, const char *key, uint64_t number);
+void json_signed(struct json *json, const char *key, int64_t number);
+void json_seconds(struct json *json, const char *key, uint64_t milliseconds);
+
+void json_begin_object(struct json *json, const char *key);
+void json_begin_array(struct json *json, const char *key);
+
+/* Ends the innermost object or array. */
+void json_end(struct json *json);
