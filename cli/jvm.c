@@ -219,7 +219,9 @@ void jvm_wait(struct jvm *jvm)
 
 bool jvm_check_agent(const struct jvm *jvm, struct error *error)
 {
-    switch (jvm->page->phase) {
+    enum status_phase phase = jvm->page->phase;
+
+    switch (phase) {
     case STATUS_ABSENT:
         return error_set(error,
                          "the command ended with status %d without loading reweave's agent: either the JVM "

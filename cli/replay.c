@@ -17,7 +17,9 @@ static void announce(const char *name, const struct manifest *manifest, const st
         say("the run diverged from %s:", name);
     } else if (manifest->cut_short) {
         say("replayed %s as far as the recording goes; it was cut short: %s", name, manifest->cut_short);
-        if (verdict->outcome != OUTCOME_PASS)
+        if (verdict->outcome == OUTCOME_DEADLOCK)
+            say("reproduced %s", ending);
+        else if (verdict->outcome != OUTCOME_PASS)
             say("the recorded run failed with %s", ending);
     } else if (verdict->outcome == OUTCOME_PASS) {
         say("replayed %s (%" PRIu64 " event%s); the program passed", name, manifest->events,

@@ -71,23 +71,13 @@ static void json_reports_a_full_disk(void **state)
 
 static void a_shell_reads_back_what_was_quoted(void **state)
 {
-    char *words[] = {"printf",
-                     "<%s>",
-                     "",
-                     "a b",
-                     "it's",
-                     "$HOME;*",
-                     "\\n",
-                     "\n\033\xff"
-                     "0",
-                     "caf\xc3\xa9"};
+    char *words[] = {"printf", "<%s>", "", "a b", "it's", "$HOME;*", "\\n", "\n\033\3770", "caf\xc3\xa9"};
     char *line = shell_join(&(struct string_list){words, COUNT_OF(words)});
     struct process shell = PROCESS_RUN("bash", "-c", line);
 
     (void)state;
     assert_null(strpbrk(line, "\n\033\xff"));
-    assert_string_equal(shell.out, "<><a b><it's><$HOME;*><\\n><\n\033\xff"
-                                   "0><caf\xc3\xa9>");
+    assert_string_equal(shell.out, "<><a b><it's><$HOME;*><\\n><\n\033\3770><caf\xc3\xa9>");
     process_free(&shell);
     free(line);
 }
