@@ -50,10 +50,15 @@ bool replay_request_choose_command(struct replay_request *request, const char *n
     return true;
 }
 
+static bool ends_at_a_standstill(const struct manifest *manifest)
+{
+    return manifest->outcome == OUTCOME_DEADLOCK || manifest->outcome == OUTCOME_LIVELOCK;
+}
+
 /* The agent ends the JVM itself in these cases, so its exit status says nothing about the program. */
 static bool is_ended_by_agent(const struct manifest *manifest)
 {
-    return manifest->cut_short || manifest->outcome == OUTCOME_DEADLOCK;
+    return manifest->cut_short || ends_at_a_standstill(manifest);
 }
 
 static char *describe_missing_verdict(const struct jvm *jvm)
@@ -68,7 +73,7 @@ static char *describe_missing_verdict(const struct jvm *jvm)
 static char *find_divergence(const struct jvm *jvm, const struct manifest *manifest)
 {
     const struct status_page *page = jvm->page;
-    enum outcome expected = manifest->outcome == OUTCOME_DEADLOCK ? OUTCOME_DEADLOCK : OUTCOME_PASS;
+    enum outcome expected = ends_at_a_standstill(manifest) ? manifest->outcome : OUTCOME_PASS;
 
     if (page->phase != STATUS_FINISHED)
         return describe_missing_verdict(jvm);
