@@ -23,6 +23,8 @@ static const struct option known_options[] = {
     {"journal", OPTION_TEXT, offsetof(struct agent_options, journal)},
     {"in", OPTION_TEXT, offsetof(struct agent_options, in)},
     {"status", OPTION_TEXT, offsetof(struct agent_options, status)},
+    {"hint", OPTION_TEXT, offsetof(struct agent_options, hint)},
+    {"found", OPTION_TEXT, offsetof(struct agent_options, found)},
     {"end-deadlock", OPTION_FLAG, offsetof(struct agent_options, end_deadlock)},
     {"debug", OPTION_FLAG, offsetof(struct agent_options, debug)},
     {"include", OPTION_LIST, offsetof(struct agent_options, include)},
@@ -33,6 +35,7 @@ static const struct option known_options[] = {
 static const char *const mode_names[] = {
     [AGENT_RECORD] = "record",
     [AGENT_REPLAY] = "replay",
+    [AGENT_EXPLORE] = "explore",
 };
 
 static void *option_place(const struct option *option, const struct agent_options *options)
@@ -119,6 +122,8 @@ static bool check_combination(const struct agent_options *options, struct error 
 {
     if (options->mode == AGENT_REPLAY && !options->in)
         return error_set(error, "the agent needs in=FILE to replay");
+    if (options->mode == AGENT_EXPLORE && !options->status)
+        return error_set(error, "the agent cannot explore by itself; use 'reweave explore'");
     if (options->mode == AGENT_RECORD && options->in)
         return error_set(error, "the agent option 'in' is for replay; name a recording with out=FILE");
     return true;

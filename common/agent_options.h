@@ -10,6 +10,8 @@
 enum agent_mode {
     AGENT_RECORD,
     AGENT_REPLAY,
+    /* For the command alone; see search.h. */
+    AGENT_EXPLORE,
 };
 
 struct agent_options {
@@ -22,6 +24,9 @@ struct agent_options {
     char *in;
     /* status=: the command's status page. */
     char *status;
+    /* hint= and found=: see search.h. */
+    char *hint;
+    char *found;
     /* end-deadlock=true: end a recorded run that has deadlocked. */
     bool end_deadlock;
     /* debug=true: a debugger may pause the replay, so no stall is a divergence. */

@@ -6,6 +6,7 @@
 
 #include "common/error.h"
 #include "common/outcome.h"
+#include "common/search.h"
 
 #include <stdint.h>
 
@@ -35,6 +36,10 @@ struct status_page {
     char message[32768];
     /* What the user should know whatever the outcome, such as which classes have changed. */
     char remarks[8192];
+
+    /* When exploring. The command fills in the request before the JVM starts. */
+    struct search_request request;
+    struct search_result result;
 };
 
 /* For the command: makes a zeroed page, and a path (to free) by which a child can map it. */
