@@ -6,7 +6,9 @@
 
 #include "common/site.h"
 
-enum { SITE_TABLE_LIMIT = 1 << 24 };
+enum {
+    SITE_TABLE_LIMIT = 1 << 24
+};
 
 struct site_table;
 
@@ -18,3 +20,9 @@ const struct site *site_table_get(const struct site_table *table, site_id id);
 
 /* One more than the highest number given out. */
 site_id site_table_size(const struct site_table *table);
+
+/* Returns a copy that lives as long as the table. */
+const char *site_table_keep_text(struct site_table *table, const char *text);
+
+/* The site's strings must live as long as the table. Returns 0 if the table is full. */
+site_id site_table_add(struct site_table *table, const struct site *site);

@@ -1,0 +1,10 @@
+/*
+ * Hooks on field and array accesses. The operands are copied on the stack and stay where they are,
+ * so no frame changes, and a NullPointerException still names the expression that was null.
+ */
+#pragma once
+
+#include "rewriter/hooks.h"
+
+void hook_field_access(struct hooked_method *method, uint32_t index);
+void hook_element_access(struct hooked_method *method, uint32_t index);

@@ -1,0 +1,249 @@
+#include "rewriter/rules.h"
+
+#include "common/memory.h"
+
+#define CONCURRENT "java/util/concurrent/"
+#define VAR_HANDLE "java/lang/invoke/VarHandle"
+
+/* Rows leave out the columns that their action does not use. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
+const struct rule rewrite_rules[] = {
+    /* Unsafe is hooked at its callers, because the JIT replaces its methods. */
+    {"jdk/internal/misc/Unsafe", "*", NULL, RULE_SKIP},
+    {"java/lang/SyncPoint*", "*", NULL, RULE_SKIP, .in_all_classes = true},
+
+    /* These initialisers run before the bridge exists. */
+    {"java/lang/Object", "<clinit>", NULL, RULE_SKIP},
+    {"java/lang/String", "<clinit>", NULL, RULE_SKIP},
+    {"java/lang/System", "<clinit>", NULL, RULE_SKIP},
+
+    /*
+     * Work that is done once, by whichever thread gets there first, or that depends on the collector or
+     * the JIT, is muted. So is whatever shares state with such work. A muted method should not run much
+     * of the program's own code, since that is then muted too.
+     */
+    {"*", "<clinit>", NULL, RULE_MUTE},
+
+    /* Starting up, and loading classes and resources. */
+    {"*", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", RULE_MUTE, .in_all_classes = true},
+    {"*", "loadClass", "(Ljava/lang/String;Z)Ljava/lang/Class;", RULE_MUTE, .in_all_classes = true},
+    {"sun/launcher/*", "*", NULL, RULE_MUTE},
+    {"sun/instrument/*", "*", NULL, RULE_MUTE},
+    {"java/lang/ClassLoader*", "*", NULL, RULE_MUTE},
+    {"java/net/URLClassLoader*", "*", NULL, RULE_MUTE},
+    {"java/security/SecureClassLoader", "*", NULL, RULE_MUTE},
+    {"jdk/internal/loader/*", "*", NULL, RULE_MUTE},
+    {"jdk/internal/module/*", "*", NULL, RULE_MUTE},
+    {"jdk/internal/jimage/*", "*", NULL, RULE_MUTE},
+    {"jdk/internal/perf/*", "*", NULL, RULE_MUTE},
+    {"java/lang/Module*", "*", NULL, RULE_MUTE},
+    {"java/lang/Package*", "*", NULL, RULE_MUTE},
+    {"java/util/ServiceLoader$*LookupIterator", "*", NULL, RULE_MUTE},
+    {"java/util/zip/ZipFile*", "tryAdvance", NULL, RULE_KEEP},
+    {"java/util/zip/ZipFile*", "*", NULL, RULE_MUTE},
+    {"java/util/jar/JarFile*", "*", NULL, RULE_MUTE},
+    {"java/net/URL", "getURLStreamHandler", NULL, RULE_MUTE},
+    {"sun/net/www/protocol/jar/*", "*", NULL, RULE_MUTE},
+    {"sun/net/www/protocol/jrt/*", "*", NULL, RULE_MUTE},
+
+    /* Linking call sites, and the caches behind method handles. */
+    {"java/lang/invoke/MethodHandleNatives", "*", NULL, RULE_MUTE},
+    {"java/lang/invoke/MethodHandles", "*", NULL, RULE_MUTE},
+    {"java/lang/invoke/MethodHandles$Lookup*", "*", NULL, RULE_MUTE},
+    {"java/lang/invoke/MethodType", "makeImpl", NULL, RULE_MUTE},
+    {"java/lang/invoke/MethodTypeForm", "*", NULL, RULE_MUTE},
+    {"java/lang/invoke/MethodHandle", "asType*", NULL, RULE_MUTE},
+    {"java/lang/invoke/MethodHandle", "setAsTypeCache", NULL, RULE_MUTE},
+    {"java/lang/invoke/MethodHandle", "updateForm", NULL, RULE_MUTE},
+    {"java/lang/invoke/MethodHandle", "customize", NULL, RULE_MUTE},
+    {"java/lang/invoke/LambdaForm", "prepare", NULL, RULE_MUTE},
+    {"java/lang/invoke/LambdaForm", "compileToBytecode", NULL, RULE_MUTE},
+    {"java/lang/invoke/LambdaFormEditor", "*", NULL, RULE_MUTE},
+    {"java/lang/invoke/InvokerBytecodeGenerator", "*", NULL, RULE_MUTE},
+    {"java/lang/invoke/ClassSpecializer*", "*", NULL, RULE_MUTE},
+    {"java/lang/invoke/DirectMethodHandle", "ensureInitialized", NULL, RULE_MUTE},
+    {"java/lang/invoke/DirectMethodHandle", "preparedLambdaForm", NULL, RULE_MUTE},
+    {"java/lang/invoke/DirectMethodHandle", "preparedFieldLambdaForm", NULL, RULE_MUTE},
+    {"java/lang/invoke/CallSite", "*", NULL, RULE_MUTE},
+    {"java/lang/invoke/VarForm", "resolveMemberName", NULL, RULE_MUTE},
+    {"sun/invoke/util/*", "*", NULL, RULE_MUTE},
+    {"jdk/internal/util/ReferencedKey*", "*", NULL, RULE_MUTE},
+    {"java/lang/ClassValue", "getFromBackup", NULL, RULE_MUTE},
+    {"java/lang/ClassValue", "remove", NULL, RULE_MUTE},
+    {"java/lang/ClassValue", "<init>", NULL, RULE_MUTE},
+    {"java/lang/ClassValue*", "*", NULL, RULE_NO_POINTS},
+    {"java/lang/invoke/*", "*", NULL, RULE_SKIP_FIELD},
+
+    /* Reflection's caches. */
+    {"java/lang/Class", "*", NULL, RULE_NO_POINTS},
+    {"java/lang/reflect/*", "*", NULL, RULE_NO_POINTS},
+    {"jdk/internal/reflect/Native*", "*", NULL, RULE_NO_POINTS},
+    {"sun/reflect/*", "*", NULL, RULE_NO_POINTS},
+    {"java/lang/Class", "reflectionData", NULL, RULE_MUTE},
+    {"java/lang/Class", "privateGet*", NULL, RULE_MUTE},
+    {"java/lang/Class", "getEnumConstantsShared", NULL, RULE_MUTE},
+    {"java/lang/Class", "enumConstantDirectory", NULL, RULE_MUTE},
+    {"java/lang/Class", "annotationData", NULL, RULE_MUTE},
+    {"java/lang/reflect/*", "acquire*Accessor", NULL, RULE_MUTE},
+    {"java/lang/reflect/*", "declaredAnnotations", NULL, RULE_MUTE},
+    {"java/lang/reflect/*", "slowVerifyAccess", NULL, RULE_MUTE},
+    {"java/lang/reflect/Proxy", "getProxyConstructor", NULL, RULE_MUTE},
+    {"java/lang/reflect/Proxy", "isProxyClass", NULL, RULE_MUTE},
+    {"jdk/internal/reflect/MethodAccessorGenerator", "*", NULL, RULE_MUTE},
+    {"sun/reflect/annotation/AnnotationParser", "*", NULL, RULE_MUTE},
+    {"sun/reflect/annotation/AnnotationType", "*", NULL, RULE_MUTE},
+    {"sun/reflect/generics/repository/*", "*", NULL, RULE_MUTE},
+    {"java/io/ObjectStreamClass", "lookup", NULL, RULE_MUTE},
+    {"java/io/ObjectStreamClass", "getSerialVersionUID", NULL, RULE_MUTE},
+    {"java/io/ObjectStreamClass", "getReflector", NULL, RULE_MUTE},
+    {"java/io/ObjectStreamClass", "getClassDataLayout", NULL, RULE_MUTE},
+
+    /* Locales, time zones, character sets, security providers and loggers, which all load lazily. */
+    {"sun/util/locale/*", "*", NULL, RULE_MUTE},
+    {"sun/util/resources/*", "*", NULL, RULE_MUTE},
+    {"sun/util/cldr/*", "*", NULL, RULE_MUTE},
+    {"sun/util/calendar/ZoneInfoFile", "*", NULL, RULE_MUTE},
+    {"sun/util/calendar/CalendarSystem", "*", NULL, RULE_MUTE},
+    {"java/util/Locale", "*", NULL, RULE_MUTE},
+    {"java/util/ResourceBundle*", "*", NULL, RULE_MUTE},
+    {"java/util/Currency", "*", NULL, RULE_MUTE},
+    {"java/util/TimeZone", "*", NULL, RULE_MUTE},
+    {"java/util/Calendar", "setWeekCountData", NULL, RULE_MUTE},
+    {"java/text/*FormatSymbols", "*", NULL, RULE_MUTE},
+    {"java/text/SimpleDateFormat", "initialize", NULL, RULE_MUTE},
+    {"java/time/ZoneOffset", "of*", NULL, RULE_MUTE},
+    {"java/time/zone/*", "*", NULL, RULE_MUTE},
+    {"java/time/format/DecimalStyle", "of", NULL, RULE_MUTE},
+    {"java/time/format/DateTimeTextProvider", "*", NULL, RULE_MUTE},
+    {"java/nio/charset/Charset", "lookup*", NULL, RULE_MUTE},
+    {"java/nio/charset/Charset", "defaultCharset", NULL, RULE_MUTE},
+    {"sun/security/jca/*", "*", NULL, RULE_MUTE},
+    {"sun/security/provider/*", "*", NULL, RULE_MUTE},
+    {"java/security/Provider*", "*", NULL, RULE_MUTE},
+    {"java/security/Security", "*", NULL, RULE_MUTE},
+    {"java/security/SecureRandom", "*", NULL, RULE_MUTE},
+    {"javax/crypto/JceSecurity*", "*", NULL, RULE_MUTE},
+    {"java/util/logging/LogManager*", "*", NULL, RULE_MUTE},
+    {"java/util/logging/Level*", "*", NULL, RULE_MUTE},
+    {"jdk/internal/logger/LazyLoggers", "*", NULL, RULE_MUTE},
+
+    /* What the collector clears or frees, and per-thread caches that class loading uses too. */
+    {"java/lang/ref/Reference", "*", NULL, RULE_NO_POINTS},
+    {"java/lang/ref/ReferenceQueue", "*", NULL, RULE_MUTE},
+    {"java/lang/ref/Cleaner", "*", NULL, RULE_MUTE},
+    {"java/lang/ref/Finalizer*", "*", NULL, RULE_MUTE},
+    {"jdk/internal/ref/*", "*", NULL, RULE_MUTE},
+    {"java/nio/Bits", "*", NULL, RULE_MUTE},
+    {"sun/nio/ch/Util", "*", NULL, RULE_MUTE},
+    {"sun/nio/fs/NativeBuffer*", "*", NULL, RULE_MUTE},
+    {"jdk/internal/misc/TerminatingThreadLocal", "*", NULL, RULE_MUTE},
+    {"java/lang/ThreadLocal", "nextHashCode", NULL, RULE_MUTE},
+    {"jdk/internal/vm/ThreadContainers*", "*", NULL, RULE_MUTE},
+    {"jdk/jfr/*", "*", NULL, RULE_MUTE},
+
+    /* Compiled code may throw an exception without constructing it. */
+    {"java/lang/Throwable", "fillInStackTrace", NULL, RULE_MUTE},
+    {"java/lang/Throwable", "getOurStackTrace", NULL, RULE_MUTE},
+    {"java/lang/NullPointerException", "*", NULL, RULE_MUTE},
+    {"java/lang/StackTraceElement", "*", NULL, RULE_MUTE},
+
+    /* Ways to initialise one of the program's classes that have no guard of their own. */
+    {"java/lang/Class", "forName", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
+    {"java/lang/Class", "newInstance", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
+    {"java/lang/Class", "getEnumConstantsShared", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
+    {"java/lang/Class", "annotationData", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
+    {"java/lang/reflect/*", "acquire*Accessor", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
+    {"java/lang/invoke/MethodHandles$Lookup", "ensureInitialized", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
+    {"java/lang/invoke/MethodHandles$Lookup", "findStaticVarHandle", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
+    {"java/lang/invoke/DirectMethodHandle", "ensureInitialized", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
+    {"java/io/ObjectStreamClass", "lookup", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
+    {"sun/misc/Unsafe", "allocateInstance", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
+
+    /* Seeds that muted code takes from the clock would leak out of it. */
+    {"java/util/ImmutableCollections", "<clinit>", NULL, RULE_FIXED_CLOCK},
+    {CONCURRENT "ThreadLocalRandom", "<clinit>", NULL, RULE_FIXED_CLOCK},
+    {"jdk/internal/util/random/RandomSupport", "initialSeed", NULL, RULE_FIXED_CLOCK},
+    {"java/util/Random", "<init>", "()V", RULE_FIXED_CLOCK},
+    {"java/lang/System", "nanoTime", "()J", RULE_CALL_FIXED_CLOCK, "fixedClock"},
+    {"java/lang/System", "currentTimeMillis", "()J", RULE_CALL_FIXED_CLOCK, "fixedClock"},
+
+    /* Values that the program could not compute itself. */
+    {"java/lang/System", "nanoTime", "()J", RULE_CALL_RESULT, "value", SITE_NANO_TIME},
+    {"java/lang/System", "currentTimeMillis", "()J", RULE_CALL_RESULT, "value", SITE_WALL_TIME},
+    {"jdk/internal/misc/VM", "getNanoTimeAdjustment", "(J)J", RULE_CALL_RESULT, "value", SITE_WALL_TIME},
+    {"java/lang/Runtime", "freeMemory", "()J", RULE_CALL_RESULT, "value", SITE_VALUE},
+    {"java/lang/Runtime", "totalMemory", "()J", RULE_CALL_RESULT, "value", SITE_VALUE},
+    {"java/lang/Runtime", "maxMemory", "()J", RULE_CALL_RESULT, "value", SITE_VALUE},
+    {"java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", RULE_CALL_REPLACE, "identityHashCode"},
+    {"java/lang/Object", "hashCode", "()I", RULE_NATIVE_BODY, "identityHashCode"},
+
+    /* Counters that muted code draws from too: the draw is muted, and its result is a value. */
+    {"java/util/Random", "seedUniquifier", NULL, RULE_MUTE},
+    {"java/util/Random", "seedUniquifier", NULL, RULE_RETURN, "randomSeed", SITE_VALUE},
+    {"java/lang/Thread", "nextThreadID", NULL, RULE_MUTE},
+    {"java/lang/Thread", "nextThreadID", NULL, RULE_RETURN, "threadId", SITE_THREAD_ID},
+    {"java/lang/Thread$ThreadIdentifiers", "next", NULL, RULE_MUTE},
+    {"java/lang/Thread$ThreadIdentifiers", "next", NULL, RULE_RETURN, "threadId", SITE_THREAD_ID},
+    {"java/lang/ThreadGroup", "activeCount", NULL, RULE_MUTE},
+    {"java/lang/ThreadGroup", "activeCount", NULL, RULE_RETURN, "value", SITE_THREAD_COUNT},
+
+    /* Threads, and the end of the run. */
+    {"java/lang/Thread", "reweaveState", "J", RULE_ADD_FIELD},
+    {"java/lang/Thread", "interrupt", "()V", RULE_ENTRY, "entered", SITE_INTERRUPT},
+    {"java/lang/Thread", "dispatchUncaughtException", NULL, RULE_ENTRY, "entered", SITE_UNCAUGHT},
+    {"java/lang/Shutdown", "shutdown", NULL, RULE_ENTRY, "shutdown", SITE_NONE},
+    {"java/lang/Shutdown", "exit", NULL, RULE_ENTRY, "exit", SITE_NONE},
+
+    /* The JVM writes these itself, so ordering the reads would fix nothing. They give values instead. */
+    {"java/lang/Thread", "eetop", NULL, RULE_SKIP_FIELD},
+    {"java/lang/Thread", "interrupted", NULL, RULE_SKIP_FIELD},
+    {"java/lang/Thread*", "threadStatus", NULL, RULE_SKIP_FIELD},
+    {"java/lang/Thread", "isAlive", "()Z", RULE_RETURN, "threadFlag", SITE_THREAD_ALIVE},
+    {"java/lang/Thread", "isInterrupted", "()Z", RULE_RETURN, "threadFlag", SITE_INTERRUPT_FLAG},
+    {"java/lang/Thread", "interrupted", "()Z", RULE_RETURN, "threadFlag", SITE_INTERRUPT_FLAG},
+    {"java/lang/Thread", "getState", NULL, RULE_RETURN, "threadState", SITE_THREAD_STATE},
+    {"java/lang/Thread", "isTerminated", "()Z", RULE_RETURN, "threadFlag", SITE_THREAD_ENDED},
+
+    /* Only tools read this, and parking writes it twice. */
+    {"java/lang/Thread", "parkBlocker", NULL, RULE_SKIP_FIELD},
+    {CONCURRENT "locks/LockSupport", "*Blocker", NULL, RULE_NO_POINTS},
+
+    /* java.util.concurrent reads plain fields and array elements racily on purpose. */
+    {CONCURRENT "*", "*", NULL, RULE_ORDER_FIELD},
+    {CONCURRENT "*", "*", NULL, RULE_ORDER_ELEMENTS},
+    {CONCURRENT "*", "*", NULL, RULE_ORDER_UNSAFE},
+
+    /* Except for what is constant, private to a thread, or guarded by a lock. */
+    {CONCURRENT "locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "TimeUnit*", "*", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "ThreadLocalRandom*", "*", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "CopyOnWriteArrayList*", "*", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "ArrayBlockingQueue*", "*", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "PriorityBlockingQueue*", "*", NULL, RULE_SKIP_PLAIN},
+
+    /* Plain accesses made on another's behalf. The views of byte arrays, buffers and segments are left out.
+     */
+    {VAR_HANDLE "*s$Field*", "*", NULL, RULE_ORDER_UNSAFE},
+    {VAR_HANDLE "*s$Array", "*", NULL, RULE_ORDER_UNSAFE},
+    {"sun/misc/Unsafe", "*", NULL, RULE_ORDER_UNSAFE},
+
+    /* The unsynchronized classes that programs most often share by mistake. */
+    {"java/util/ArrayList", "*", NULL, RULE_WATCH},
+    {"java/util/ArrayList$*", "*", NULL, RULE_WATCH},
+    {"java/util/ArrayDeque", "*", NULL, RULE_WATCH},
+    {"java/util/ArrayDeque$*", "*", NULL, RULE_WATCH},
+    {"java/util/LinkedList", "*", NULL, RULE_WATCH},
+    {"java/util/LinkedList$*", "*", NULL, RULE_WATCH},
+    {"java/util/HashMap", "*", NULL, RULE_WATCH},
+    {"java/util/HashMap$*", "*", NULL, RULE_WATCH},
+    {"java/util/LinkedHashMap", "*", NULL, RULE_WATCH},
+    {"java/util/LinkedHashMap$*", "*", NULL, RULE_WATCH},
+    {"java/util/TreeMap", "*", NULL, RULE_WATCH},
+    {"java/util/TreeMap$*", "*", NULL, RULE_WATCH},
+    {"java/util/PriorityQueue", "*", NULL, RULE_WATCH},
+    {"java/util/PriorityQueue$*", "*", NULL, RULE_WATCH},
+    {"java/lang/AbstractStringBuilder", "*", NULL, RULE_WATCH_FIELD},
+};
+
+const size_t rewrite_rule_count = COUNT_OF(rewrite_rules);

@@ -1,0 +1,94 @@
+/*
+ * The rules: everything that the rewriter knows about particular classes and methods, as data.
+ *
+ * A row names members by two globs, in which only `*` is special, and perhaps a descriptor. Within
+ * an action, the first row that matches wins. docs/rewriter.md shows the code that each action makes.
+ */
+#pragma once
+
+#include "common/site.h"
+#include "rewriter/arena.h"
+
+enum rule_action {
+    /* These name a method that is being rewritten: one of the JDK's, unless the row says `in_all_classes`. */
+
+    /* No hook at all. */
+    RULE_SKIP,
+    /* Its monitors and memory accesses are not points, although those of its callees are. */
+    RULE_NO_POINTS,
+    /* mute() on entry, unmute() on every exit, and no event inside. */
+    RULE_MUTE,
+    /* Exempts methods from the RULE_MUTE rows that follow. */
+    RULE_KEEP,
+    /* Calls in it take their RULE_CALL_FIXED_CLOCK row, even if it is muted. */
+    RULE_FIXED_CLOCK,
+    /* hook(Object self, Object firstArgument, int site) on entry. */
+    RULE_ENTRY,
+    /* result = hook(result, Object self, int site) before each return. A void method has no result. */
+    RULE_RETURN,
+    /* The native moves to a prefixed name, and the method becomes `return hook(Object self, arguments)`. */
+    RULE_NATIVE_BODY,
+    /* Its aaload and aastore are points. */
+    RULE_ORDER_ELEMENTS,
+    /* Its plain Unsafe accesses are points, as they are in all of the program's classes. */
+    RULE_ORDER_UNSAFE,
+    /* Its plain fields and array elements are watched, as they are in all of the program's classes. */
+    RULE_WATCH,
+    /* Names no method: the class gets a transient synthetic field of this name and descriptor. */
+    RULE_ADD_FIELD,
+
+    /* These name a field by the class that declares it, and apply wherever it is accessed. */
+
+    /* A plain field that is a point, unless it is final. */
+    RULE_ORDER_FIELD,
+    /* Undoes RULE_ORDER_FIELD for a field, and RULE_ORDER_ELEMENTS and RULE_ORDER_UNSAFE for a method. */
+    RULE_SKIP_PLAIN,
+    /* A volatile field that is not a point. */
+    RULE_SKIP_FIELD,
+    /* A plain field that is watched in the JDK's code too. */
+    RULE_WATCH_FIELD,
+
+    /* These name a method as a call instruction spells it, and apply to calls from any class. */
+
+    /* result = hook(result, int site) after the call. A void method has no result. */
+    RULE_CALL_RESULT,
+    /* result = hook(result) instead, where the caller has a RULE_FIXED_CLOCK row. */
+    RULE_CALL_FIXED_CLOCK,
+    /* The hook is called instead, in muted methods too. A receiver becomes its first argument, an Object. */
+    RULE_CALL_REPLACE,
+};
+
+struct rule {
+    const char *class_glob;
+    const char *member_glob;
+    /* NULL matches any. */
+    const char *descriptor;
+    enum rule_action action;
+    /* A method of the bridge. In its descriptor, a reference result is an Object. */
+    const char *hook;
+    enum site_kind site_kind;
+    bool in_all_classes;
+};
+
+extern const struct rule rewrite_rules[];
+extern const size_t rewrite_rule_count;
+
+/* Some of the rows, in their order. */
+struct rule_set {
+    const struct rule **rows;
+    size_t count;
+};
+
+/* The table, sorted once for each class so that no question has to go through all of it. */
+struct class_rules {
+    /* Only those that match the class. */
+    struct rule_set methods;
+    struct rule_set fields;
+    struct rule_set calls;
+};
+
+struct class_rules rules_for_class(const char *class_name, bool is_jdk, struct arena *arena);
+
+/* Returns the first row that matches, or NULL. */
+const struct rule *rule_set_find(const struct rule_set *set, enum rule_action action, const char *class_name,
+                                 const char *member, const char *descriptor);
