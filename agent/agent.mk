@@ -1,10 +1,19 @@
-# The agent library, with the bridge class built into it.
+# The agent library, with the bridge's classes built into it.
 
-AGENT_CFLAGS = -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux
 BRIDGE_SOURCES := $(wildcard agent/java/java/lang/*.java)
+BRIDGE := $(BUILD)/bridge/.compiled
 
-build/obj/agent/%.o: BASE_CFLAGS += $(AGENT_CFLAGS)
+# The bridge is part of java.base. Its class files are Java 11's, so that every JDK can define them.
+$(BRIDGE): $(BRIDGE_SOURCES) $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(JAVA_HOME)/bin/javac $(JAVAC_FLAGS) -Xlint:-options -source 11 -target 11 \
+	    --patch-module java.base=agent/java -d $(@D) -h $(BUILD)/gen $(BRIDGE_SOURCES)
+	@touch $@
 
-build/lib/libreweave.so: $(call objects,agent recorder replayer schedules rewriter common)
+$(BUILD)/obj/agent/%.o: private BASE_CFLAGS += -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux
+$(BUILD)/obj/agent/bridge.o: private BASE_CFLAGS += -Wa,-I$(BUILD)/bridge
+$(BUILD)/obj/agent/bridge.o $(BUILD)/obj/agent/sites.o: $(BRIDGE)
+
+$(AGENT): $(call objects,agent) $(MODULE_ARCHIVE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -shared -Wl,-z,defs -Wl,-z,nodelete $^ $(LIBS) -o $@

@@ -22,7 +22,9 @@ static const char *const kind_names[] = {
     [SITE_THREAD_END] = "thread-end",
     [SITE_THREAD_ID] = "thread-id",
     [SITE_THREAD_ALIVE] = "thread-alive",
+    [SITE_THREAD_ENDED] = "thread-ended",
     [SITE_THREAD_STATE] = "thread-state",
+    [SITE_THREAD_COUNT] = "thread-count",
     [SITE_INTERRUPT] = "interrupt",
     [SITE_INTERRUPT_FLAG] = "interrupt-flag",
     [SITE_SLEEP] = "sleep",
@@ -37,7 +39,9 @@ static const char *const kind_names[] = {
     [SITE_WALL_TIME] = "wall-time",
     [SITE_IDENTITY_HASH] = "identity-hash",
     [SITE_VALUE] = "value",
-    [SITE_REFERENCE] = "reference",
+    [SITE_SECURE_RANDOM] = "secure-random",
+    [SITE_PAUSE] = "pause",
+    [SITE_INPUT] = "input",
     [SITE_IO] = "io",
     [SITE_OUTPUT] = "output",
     [SITE_UNCAUGHT] = "uncaught",
@@ -59,6 +63,26 @@ enum site_kind site_kind_parse(const char *name)
         if (kind_names[kind] && strcmp(kind_names[kind], name) == 0)
             return kind;
     return SITE_NONE;
+}
+
+bool site_kind_writes(enum site_kind kind)
+{
+    switch (kind) {
+    case SITE_READ:
+    case SITE_PLAIN_READ:
+    case SITE_THREAD_ALIVE:
+    case SITE_THREAD_ENDED:
+    case SITE_THREAD_STATE:
+        return false;
+    default:
+        return true;
+    }
+}
+
+bool site_kind_is_optional(enum site_kind kind)
+{
+    return kind == SITE_PLAIN_READ || kind == SITE_PLAIN_WRITE || kind == SITE_CLASS_USE ||
+           kind == SITE_PAUSE || kind == SITE_INPUT || kind == SITE_SECURE_RANDOM;
 }
 
 struct site site_builtin(enum site_kind kind)

@@ -16,9 +16,9 @@ enum site_kind {
     SITE_READ,        /* a volatile, atomic or otherwise ordered load */
     SITE_WRITE,       /* such a store */
     SITE_UPDATE,      /* compare-and-set, or another read-modify-write */
-    SITE_PLAIN_READ,  /* watched for races; not an event */
+    SITE_PLAIN_READ,  /* watched for races */
     SITE_PLAIN_WRITE, /* likewise */
-    SITE_CLASS_USE,   /* may trigger class initialisation; not an event */
+    SITE_CLASS_USE,   /* may trigger class initialisation */
     SITE_CLASS_INIT_BEGIN,
     SITE_CLASS_INIT_END,
     SITE_THREAD_START, /* value: the child's index */
@@ -26,7 +26,9 @@ enum site_kind {
     SITE_THREAD_END,
     SITE_THREAD_ID,
     SITE_THREAD_ALIVE,
+    SITE_THREAD_ENDED,
     SITE_THREAD_STATE,
+    SITE_THREAD_COUNT,
     SITE_INTERRUPT,
     SITE_INTERRUPT_FLAG,
     SITE_SLEEP,
@@ -40,11 +42,13 @@ enum site_kind {
     SITE_NANO_TIME,
     SITE_WALL_TIME,
     SITE_IDENTITY_HASH,
-    SITE_VALUE, /* any other result that the program could not compute itself */
-    SITE_REFERENCE,
-    SITE_IO,
-    SITE_OUTPUT,   /* value: a hash of the bytes written to standard output */
-    SITE_UNCAUGHT, /* value: a hash of the exception's class name */
+    SITE_VALUE,         /* any other result that the program could not compute itself */
+    SITE_SECURE_RANDOM, /* value: the seed of the bytes */
+    SITE_PAUSE,         /* muted code blocks */
+    SITE_INPUT,         /* a read, poll or accept that could block */
+    SITE_IO,            /* anything that such a call could be waiting for */
+    SITE_OUTPUT,        /* value: a hash of the bytes written to standard output */
+    SITE_UNCAUGHT,      /* value: a hash of the exception's class name */
     SITE_KIND_COUNT
 };
 
@@ -53,7 +57,9 @@ enum site_kind {
  * numbered as the kind is, with no place in any class. Number 0 therefore means "no site".
  */
 typedef uint32_t site_id;
-enum { SITE_FIRST_REWRITTEN = 64 };
+enum {
+    SITE_FIRST_REWRITTEN = 64
+};
 
 /* Strings are never NULL; what does not apply or is unknown is "". Class names have slashes. */
 struct site {
@@ -79,6 +85,15 @@ const char *site_kind_name(enum site_kind kind);
 
 /* Returns SITE_NONE for an unknown name. */
 enum site_kind site_kind_parse(const char *name);
+
+/* Whether an event of this kind can change what it acts on. */
+bool site_kind_writes(enum site_kind kind);
+
+/*
+ * Whether a site of this kind is an event only where a schedule says so, by a record with a value. The
+ * recorder makes no such events, but the scheduler needs them wherever it may switch.
+ */
+bool site_kind_is_optional(enum site_kind kind);
 
 /* The site of this kind inside the JVM's natives. */
 struct site site_builtin(enum site_kind kind);

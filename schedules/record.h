@@ -7,12 +7,15 @@
 #include "common/site.h"
 
 #include <stdint.h>
+#include <xxhash.h>
 
 /*
  * A thread's progress is one word, so that an event costs one addition. The low bits count its
  * events, and the high bits sum their sites' hashes as a check.
  */
-enum { PROGRESS_EVENT_BITS = 40 };
+enum {
+    PROGRESS_EVENT_BITS = 40
+};
 
 static inline uint64_t progress_events(uint64_t progress)
 {
@@ -28,6 +31,12 @@ static inline uint32_t progress_check(uint64_t progress)
 static inline uint64_t progress_step(const struct site *site)
 {
     return (uint64_t)site->hash << PROGRESS_EVENT_BITS | 1;
+}
+
+/* The value of an event that writes output or throws. The text itself stays out of the schedule. */
+static inline int64_t schedule_text_hash(const char *text, size_t size)
+{
+    return (uint32_t)XXH3_64bits(text, size);
 }
 
 enum record_type {

@@ -1,0 +1,38 @@
+/*
+ * The agent: everything that knows JVMTI and JNI.
+ *
+ * It rewrites each class as the JVM loads it, defines the bridge that rewritten code calls, and wraps
+ * the JVM's blocking natives. All that these observe goes to one mode (mode.h), which records it or
+ * makes it follow a schedule. JVMTI's callbacks carry no context, so the agent's state is global.
+ */
+#pragma once
+
+#include "common/agent_options.h"
+#include "common/status.h"
+#include "rewriter/rewriter.h"
+
+#include <jvmti.h>
+
+struct agent {
+    JavaVM *vm;
+    jvmtiEnv *jvmti;
+    struct agent_options options;
+    const struct mode *mode;
+    /* NULL unless the command started this JVM. */
+    struct status_page *status;
+    /* The mode sets these two when it is loaded. */
+    uint64_t seed;
+    struct rewrite_options rewriting;
+};
+
+extern struct agent agent;
+
+/* Tells the user something that does not change the outcome. */
+void agent_remark(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Gives the verdict on this run. Only the first one counts. */
+void agent_conclude(enum outcome outcome, const char *message);
+
+/* Gives the verdict and ends the JVM at once. */
+_Noreturn void agent_exit(enum outcome outcome, const char *message);
+_Noreturn void agent_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,0 +1,128 @@
+#include "agent/blocked.h"
+
+#include "agent/jni_util.h"
+#include "agent/stack.h"
+
+#include <stdlib.h>
+
+struct report {
+    JNIEnv *env;
+    FILE *out;
+};
+
+void blocked_remember(struct jvm_thread *thread)
+{
+    JNIEnv *env = thread->env;
+
+    if (thread->subject && !thread->awaited)
+        thread->awaited = (*env)->NewGlobalRef(env, thread->subject);
+}
+
+static void print_object(struct report *report, const char *before, jobject object)
+{
+    JNIEnv *env = report->env;
+    bool is_class = (*env)->IsInstanceOf(env, object, jni_class(env, "java/lang/Class"));
+    char *name = is_class ? class_name_to_dotted(jni_class_name(object)) : jni_object_class_name(env, object);
+
+    fprintf(report->out, " %s %s %s", before, is_class ? "class" : "a", name);
+    free(name);
+}
+
+static void print_thread(struct report *report, const char *before, jthread thread)
+{
+    char *name = thread_name(report->env, thread);
+
+    fprintf(report->out, "%s\"%s\"", before, name);
+    free(name);
+}
+
+static void print_monitor(struct report *report, jobject monitor)
+{
+    jvmtiMonitorUsage usage;
+
+    print_object(report, "waits to lock", monitor);
+    if ((*agent.jvmti)->GetObjectMonitorUsage(agent.jvmti, monitor, &usage) != JVMTI_ERROR_NONE)
+        return;
+    if (usage.owner)
+        print_thread(report, ", held by ", usage.owner);
+    jni_release(usage.waiters);
+    jni_release(usage.notify_waiters);
+}
+
+static void print_wait(struct report *report, jobject monitor)
+{
+    JNIEnv *env = report->env;
+
+    if ((*env)->IsInstanceOf(env, monitor, jni_class(env, "java/lang/Thread")))
+        print_thread(report, " waits for the end of ", monitor);
+    else
+        print_object(report, "waits to be notified on", monitor);
+}
+
+static void print_park(struct report *report, jthread thread)
+{
+    JNIEnv *env = report->env;
+    jfieldID blocker_field =
+        jni_field(env, jni_class(env, "java/lang/Thread"), "parkBlocker", "Ljava/lang/Object;");
+    jobject blocker = (*env)->GetObjectField(env, thread, blocker_field);
+    jclass ownable = jni_class(env, "java/util/concurrent/locks/AbstractOwnableSynchronizer");
+
+    if (!blocker) {
+        fputs(" is parked", report->out);
+        return;
+    }
+    print_object(report, "is parked on", blocker);
+    if (!(*env)->IsInstanceOf(env, blocker, ownable))
+        return;
+    jthread owner = (*env)->GetObjectField(
+        env, blocker, jni_field(env, ownable, "exclusiveOwnerThread", "Ljava/lang/Thread;"));
+    if (owner)
+        print_thread(report, ", held by ", owner);
+}
+
+static void print_state(struct report *report, const struct jvm_thread *thread)
+{
+    enum site_kind kind = thread->point.site ? thread->point.site->kind : SITE_NONE;
+
+    if (kind == SITE_MONITOR_ENTER && thread->awaited) {
+        print_monitor(report, thread->awaited);
+    } else if (kind == SITE_WAIT && thread->awaited) {
+        print_wait(report, thread->awaited);
+    } else if (kind == SITE_PARK) {
+        print_park(report, thread->object);
+    } else if (kind == SITE_CLASS_USE && *thread->point.site->owner) {
+        fprintf(report->out, " waits for the initialisation of %s", thread->point.site->owner);
+    } else {
+        fputs(kind == SITE_SLEEP ? " sleeps" : " is running", report->out);
+    }
+}
+
+static void report_thread(struct jvm_thread *thread, void *context)
+{
+    enum {
+        LOCAL_REFERENCES = 32
+    };
+    struct report *report = context;
+    JNIEnv *env = report->env;
+
+    if ((*env)->PushLocalFrame(env, LOCAL_REFERENCES) != JNI_OK)
+        return;
+    print_thread(report, "  ", thread->object);
+    print_state(report, thread);
+    fputc('\n', report->out);
+    stack_print(env, thread->object, report->out);
+    (*env)->PopLocalFrame(env, NULL);
+}
+
+char *blocked_report(JNIEnv *env)
+{
+    char *text = NULL;
+    size_t size;
+    struct report report = {env, open_memstream(&text, &size)};
+
+    if (!report.out)
+        agent_fail("out of memory");
+    threads_visit(report_thread, &report);
+    fclose(report.out);
+    return text;
+}

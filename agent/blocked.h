@@ -1,0 +1,10 @@
+/* Describes the threads of a serial run that has come to a standstill. */
+#pragma once
+
+#include "agent/threads.h"
+
+/* Keeps what the current thread is about to wait for, since it will have no more turns. */
+void blocked_remember(struct jvm_thread *thread);
+
+/* What each thread waits for, who holds that, and its stack. The caller frees it. */
+char *blocked_report(JNIEnv *env);

@@ -1,0 +1,220 @@
+#include "agent/bridge.h"
+
+#include "agent/jni_util.h"
+#include "agent/mode.h"
+#include "agent/muted_values.h"
+#include "agent/sites.h"
+#include "common/memory.h"
+#include "java_lang_SyncPointRecorder.h"
+#include "java_lang_SyncPointStripes.h"
+#include "recorder/order.h"
+#include "schedules/manifest.h"
+#include "schedules/record.h"
+
+#include <stdlib.h>
+
+#define SAME_OFFSET(type, member, constant)                                                                  \
+    _Static_assert(offsetof(struct type, member) == java_lang_SyncPoint##constant, "the bridge's layout")
+
+SAME_OFFSET(thread_state, progress, Recorder_PROGRESS);
+SAME_OFFSET(thread_state, limit, Recorder_LIMIT);
+SAME_OFFSET(thread_state, muted, Recorder_MUTED);
+SAME_OFFSET(thread_state, hash_seed, Recorder_HASH_SEED);
+SAME_OFFSET(thread_state, reader_bit, Recorder_READER_BIT);
+SAME_OFFSET(thread_state, held_stripe, Recorder_HELD_STRIPE);
+SAME_OFFSET(thread_state, held_word, Recorder_HELD_WORD);
+SAME_OFFSET(thread_state, stack_low, Recorder_STACK_LOW);
+SAME_OFFSET(thread_state, stack_high, Recorder_STACK_HIGH);
+SAME_OFFSET(thread_state, guard_limit, Recorder_GUARD_LIMIT);
+SAME_OFFSET(thread_state, saved_random, Recorder_SAVED_RANDOM);
+SAME_OFFSET(order, floor, Stripes_FLOOR);
+SAME_OFFSET(order, slots, Stripes_SLOTS);
+SAME_OFFSET(order, memory, Stripes_MEMORY);
+SAME_OFFSET(order, monitors, Stripes_MONITORS);
+_Static_assert(sizeof(struct order_slot) == java_lang_SyncPointStripes_SLOT_SIZE, "the bridge's layout");
+_Static_assert(ORDER_MONITOR_STRIPES == ORDER_GROUPS << java_lang_SyncPointStripes_MONITOR_BITS, "likewise");
+_Static_assert(java_lang_SyncPointStripes_BELOW_TICKET + 1 == 1LL << ORDER_TICKET_SHIFT, "likewise");
+_Static_assert(java_lang_SyncPointRecorder_EVENT_MASK + 1 == 1LL << PROGRESS_EVENT_BITS, "likewise");
+
+#define EMBED_CLASS(name)                                                                                    \
+    __asm__(".pushsection .rodata\n" #name "_start: .incbin \"java/lang/" #name ".class\"\n" #name           \
+            "_end:\n.popsection");                                                                           \
+    extern const jbyte name##_start[] __attribute__((visibility("hidden")));                                 \
+    extern const jbyte name##_end[] __attribute__((visibility("hidden")))
+
+EMBED_CLASS(SyncPointKeys);
+EMBED_CLASS(SyncPointStripes);
+EMBED_CLASS(SyncPointRecorder);
+
+static jclass bridge_class;
+
+static struct jvm_thread *thread_at(jlong state)
+{
+    return ((struct thread_state *)jni_pointer(state))->jvm;
+}
+
+/* Every native takes the JNIEnv and its class, whether it needs them or not. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+static void JNICALL resolve_site(JNIEnv *env, jclass bridge, jobject object, jint site)
+{
+    site_resolve(env, site, object);
+}
+
+static void JNICALL serial_event(JNIEnv *env, jclass bridge, jlong state, jobject object, jlong offset,
+                                 jint site)
+{
+    agent.mode->event(thread_at(state), site_point(site), object, offset);
+}
+
+static void report_uncaught(struct jvm_thread *thread, struct point point, jthrowable exception)
+{
+    JNIEnv *env = thread->env;
+    /* The field, since getMessage() may be the program's own code. */
+    jfieldID field =
+        jni_field(env, jni_class(env, "java/lang/Throwable"), "detailMessage", "Ljava/lang/String;");
+    char *message = jni_string(env, (*env)->GetObjectField(env, exception, field));
+    char *class_name = jni_object_class_name(env, exception);
+    char *description = memory_format("%s%s%s", class_name, *message ? ": " : "", message);
+
+    agent.mode->uncaught(thread, point, class_name, description);
+    free(description);
+    free(class_name);
+    free(message);
+}
+
+static void JNICALL method_event(JNIEnv *env, jclass bridge, jlong state, jobject self, jobject argument,
+                                 jint site)
+{
+    struct point point = site_point(site);
+
+    if (point.site->kind == SITE_UNCAUGHT)
+        report_uncaught(thread_at(state), point, argument);
+    else
+        agent.mode->event(thread_at(state), point, self, 0);
+}
+
+static void JNICALL guard_class(JNIEnv *env, jclass bridge, jlong state, jint site)
+{
+    agent.mode->use_class(thread_at(state), site_point(site));
+}
+
+/* The program's initialisers are never muted, even if reflection or linking, which are, set them off. */
+static void JNICALL class_init_begin(JNIEnv *env, jclass bridge, jint site)
+{
+    struct jvm_thread *thread = thread_current();
+
+    if (!thread)
+        return;
+    thread->outer_mutes = memory_grow(thread->outer_mutes, &thread->initialiser_capacity,
+                                      thread->initialiser_depth + 1, sizeof *thread->outer_mutes);
+    thread->outer_mutes[thread->initialiser_depth++] = thread->state->muted;
+    thread->state->muted = 0;
+    agent.mode->event(thread, site_point(site), NULL, 0);
+}
+
+static void JNICALL class_init_end(JNIEnv *env, jclass bridge, jint site)
+{
+    struct jvm_thread *thread = thread_current();
+
+    if (!thread || !thread->initialiser_depth)
+        return;
+    agent.mode->event(thread, site_point(site), NULL, 0);
+    thread->state->muted += thread->outer_mutes[--thread->initialiser_depth];
+}
+
+static jlong JNICALL log_value(JNIEnv *env, jclass bridge, jlong state, jobject subject, jlong actual,
+                               jint site)
+{
+    return agent.mode->value(thread_at(state), site_point(site), subject, actual);
+}
+
+static jint JNICALL log_hash(JNIEnv *env, jclass bridge, jlong state, jobject object, jint known)
+{
+    return agent.mode->hash(thread_at(state), object, known);
+}
+
+static jint JNICALL hash_while_muted(JNIEnv *env, jclass bridge, jobject object)
+{
+    return muted_hash(env, object);
+}
+
+static jlong JNICALL seed_while_muted(JNIEnv *env, jclass bridge, jlong actual)
+{
+    return thread_current() ? muted_seed(env) : actual ^ (jlong)agent.seed;
+}
+
+static void JNICALL on_shutdown(JNIEnv *env, jclass bridge, jobject self, jobject argument, jint site)
+{
+    thread_adopt(env, THREAD_SHUTDOWN);
+}
+
+static void JNICALL on_exit_call(JNIEnv *env, jclass bridge, jobject self, jobject argument, jint site)
+{
+    if (!thread_active())
+        agent.mode->lost_control("the JVM was told to shut down from outside the program, as by a signal");
+}
+
+#define OBJECT "Ljava/lang/Object;"
+
+static const JNINativeMethod NATIVES[] = {
+    {"resolveSite", "(" OBJECT "I)V", resolve_site},
+    {"serialEvent", "(J" OBJECT "JI)V", serial_event},
+    {"methodEvent", "(J" OBJECT OBJECT "I)V", method_event},
+    {"guardClass", "(JI)V", guard_class},
+    {"classInitBegin", "(I)V", class_init_begin},
+    {"classInitEnd", "(I)V", class_init_end},
+    {"logValue", "(J" OBJECT "JI)J", log_value},
+    {"logHash", "(J" OBJECT "I)I", log_hash},
+    {"mutedHash", "(" OBJECT ")I", hash_while_muted},
+    {"mutedSeed", "(J)J", seed_while_muted},
+    {"shutdown", "(" OBJECT OBJECT "I)V", on_shutdown},
+    {"exit", "(" OBJECT OBJECT "I)V", on_exit_call},
+    {"beginTurn", "(JI)Z", bridge_begin_turn},
+    {"nap", "(JI)Z", bridge_nap},
+};
+
+static jclass define(JNIEnv *env, const jbyte *start, const jbyte *end)
+{
+    jclass class = (*env)->DefineClass(env, NULL, NULL, start, (jsize)(end - start));
+
+    if (!class)
+        agent_fail("this JVM is not supported: it refused reweave's bridge class");
+    return class;
+}
+
+void bridge_define(JNIEnv *env)
+{
+    define(env, SyncPointKeys_start, SyncPointKeys_end);
+    define(env, SyncPointStripes_start, SyncPointStripes_end);
+    bridge_class = (*env)->NewGlobalRef(env, define(env, SyncPointRecorder_start, SyncPointRecorder_end));
+    if ((*env)->RegisterNatives(env, bridge_class, NATIVES, COUNT_OF(NATIVES)) != JNI_OK)
+        agent_fail("this JVM is not supported: it refused the bridge's native methods");
+    (*env)->SetStaticLongField(env, bridge_class, (*env)->GetStaticFieldID(env, bridge_class, "seed", "J"),
+                               (jlong)agent.seed);
+}
+
+/* Unsafe has this as a constant, whose type differs between JDKs. */
+static jlong first_element_offset(JNIEnv *env)
+{
+    static const char NAME[] = "ARRAY_OBJECT_BASE_OFFSET";
+    jclass unsafe = jni_class(env, "jdk/internal/misc/Unsafe");
+    jfieldID wide = (*env)->GetStaticFieldID(env, unsafe, NAME, "J");
+
+    if (!jni_clear_exception(env))
+        return (*env)->GetStaticLongField(env, unsafe, wide);
+    return (*env)->GetStaticIntField(env, unsafe, (*env)->GetStaticFieldID(env, unsafe, NAME, "I"));
+}
+
+void bridge_start(JNIEnv *env, void *order)
+{
+    jmethodID start = jni_static_method(env, bridge_class, "start", "(JJJ)V");
+    void *sites = sites_start(env, bridge_class);
+
+    (*env)->CallStaticVoidMethod(env, bridge_class, start, (jlong)(uintptr_t)sites, (jlong)(uintptr_t)order,
+                                 first_element_offset(env));
+    if ((*env)->ExceptionCheck(env)) {
+        (*env)->ExceptionDescribe(env);
+        agent_fail("this JVM is not supported: reweave's bridge class could not start");
+    }
+}

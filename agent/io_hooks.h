@@ -1,0 +1,11 @@
+/*
+ * Input and output, seen where the JDK's native libraries call libc, which varies less between JDKs
+ * than their natives do.
+ *
+ * Whatever another thread could wait for, such as a write or a close, is an event. A call that can wait
+ * is not, but the thread's next event begins a new turn. So data is sent before it is awaited.
+ */
+#pragma once
+
+/* Hooks the library that holds this function, if it is one of the JDK's and not yet hooked. */
+void io_hooks_install(const void *function);

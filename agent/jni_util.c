@@ -1,0 +1,103 @@
+#include "agent/jni_util.h"
+
+#include "common/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void *required(void *member, const char *name)
+{
+    if (!member)
+        agent_fail("this JVM is not supported: its class library has no %s", name);
+    return member;
+}
+
+jclass jni_class(JNIEnv *env, const char *name)
+{
+    return required((*env)->FindClass(env, name), name);
+}
+
+jfieldID jni_field(JNIEnv *env, jclass class, const char *name, const char *descriptor)
+{
+    return required((*env)->GetFieldID(env, class, name, descriptor), name);
+}
+
+jmethodID jni_method(JNIEnv *env, jclass class, const char *name, const char *descriptor)
+{
+    return required((*env)->GetMethodID(env, class, name, descriptor), name);
+}
+
+jmethodID jni_static_method(JNIEnv *env, jclass class, const char *name, const char *descriptor)
+{
+    return required((*env)->GetStaticMethodID(env, class, name, descriptor), name);
+}
+
+char *jni_string(JNIEnv *env, jstring string)
+{
+    char *text = memory_new(string ? (*env)->GetStringUTFLength(env, string) + 1 : 1, 1);
+
+    if (string)
+        (*env)->GetStringUTFRegion(env, string, 0, (*env)->GetStringLength(env, string), text);
+    return text;
+}
+
+char *jni_class_name(jclass class)
+{
+    char *signature;
+
+    if ((*agent.jvmti)->GetClassSignature(agent.jvmti, class, &signature, NULL) != JVMTI_ERROR_NONE)
+        return memory_string("");
+    char *name = signature[0] == 'L' ? memory_format("%.*s", (int)strlen(signature) - 2, signature + 1)
+                                     : memory_string(signature);
+    jni_release(signature);
+    return name;
+}
+
+char *jni_object_class_name(JNIEnv *env, jobject object)
+{
+    jclass class = (*env)->GetObjectClass(env, object);
+    char *name = jni_class_name(class);
+
+    (*env)->DeleteLocalRef(env, class);
+    return class_name_to_dotted(name);
+}
+
+char *jni_system_property(const char *name)
+{
+    char *value;
+
+    if ((*agent.jvmti)->GetSystemProperty(agent.jvmti, name, &value) != JVMTI_ERROR_NONE)
+        return memory_string("");
+    char *copy = memory_string(value);
+    jni_release(value);
+    return copy;
+}
+
+void jni_release(void *memory)
+{
+    (*agent.jvmti)->Deallocate(agent.jvmti, memory);
+}
+
+bool jni_clear_exception(JNIEnv *env)
+{
+    bool pending = (*env)->ExceptionCheck(env);
+
+    if (pending)
+        (*env)->ExceptionClear(env);
+    return pending;
+}
+
+jthrowable jni_suspend_exception(JNIEnv *env)
+{
+    jthrowable exception = (*env)->ExceptionOccurred(env);
+
+    if (exception)
+        (*env)->ExceptionClear(env);
+    return exception;
+}
+
+void jni_resume_exception(JNIEnv *env, jthrowable exception)
+{
+    if (exception)
+        (*env)->Throw(env, exception);
+}

@@ -1,0 +1,35 @@
+/* Small conveniences over JNI and JVMTI. */
+#pragma once
+
+#include "agent/agent.h"
+
+/* Members of the JDK that the agent cannot work without: if one is missing, it refuses the JVM. */
+jclass jni_class(JNIEnv *env, const char *name);
+jfieldID jni_field(JNIEnv *env, jclass class, const char *name, const char *descriptor);
+jmethodID jni_method(JNIEnv *env, jclass class, const char *name, const char *descriptor);
+jmethodID jni_static_method(JNIEnv *env, jclass class, const char *name, const char *descriptor);
+
+/* The functions that return strings give "" for null, and the caller frees what they return. */
+char *jni_string(JNIEnv *env, jstring string);
+
+/* With slashes, as in a class file. */
+char *jni_class_name(jclass class);
+
+/* With dots, as users know it. */
+char *jni_object_class_name(JNIEnv *env, jobject object);
+char *jni_system_property(const char *name);
+
+/* Frees what JVMTI allocated. */
+void jni_release(void *memory);
+
+/* Clears any pending exception, and says whether there was one. */
+bool jni_clear_exception(JNIEnv *env);
+
+/* Few JNI functions may be called with an exception pending. These put it aside meanwhile. */
+jthrowable jni_suspend_exception(JNIEnv *env);
+void jni_resume_exception(JNIEnv *env, jthrowable exception);
+
+static inline void *jni_pointer(jlong address)
+{
+    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+}

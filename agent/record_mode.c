@@ -1,0 +1,273 @@
+/* Recording: passes the events that cross JNI to the recorder, and sees that the schedule is written. */
+#include "agent/bridge.h"
+#include "agent/deadlock.h"
+#include "agent/hotspot.h"
+#include "agent/jni_util.h"
+#include "agent/launch.h"
+#include "agent/mode.h"
+#include "agent/sites.h"
+#include "common/clock.h"
+#include "common/memory.h"
+#include "common/schedule_name.h"
+#include "common/tasks.h"
+#include "recorder/recorder.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+/* Racing plain accesses that are further apart than this are replayed in the order that they had. */
+#define TICK_NANOS (5 * NANOS_PER_MILLI)
+
+static struct journal *journal;
+static struct recorder *recorder;
+static struct thread_state *first_threads[THREAD_SHUTDOWN + 1];
+static int64_t started_at;
+
+/* Set only if there is no command to convert the journal. */
+static char *schedule_path;
+static char *journal_path;
+static pid_t recorded_process;
+
+static void load(void)
+{
+    if (getrandom(&agent.seed, sizeof agent.seed, 0) != sizeof agent.seed)
+        agent_fail("cannot draw a seed: %m");
+    launch_set_patterns(&agent.options.include, &agent.options.exclude, &agent.options.fields);
+}
+
+static void note_duration(void)
+{
+    journal_set_milliseconds(journal, (clock_nanos(CLOCK_MONOTONIC) - started_at) / NANOS_PER_MILLI);
+}
+
+/* By the time that exit() calls this, the JVM has stopped every thread that could have an event. */
+static void write_schedule(int exit_status, void *unused)
+{
+    struct error error;
+
+    (void)unused;
+    if (getpid() != recorded_process)
+        return;
+    if (journal_convert(journal_path, schedule_path, exit_status & UINT8_MAX, &error)) {
+        unlink(journal_path);
+        agent_remark("recorded %s", schedule_path);
+    } else {
+        schedule_name_release(schedule_path);
+        agent_remark("%s", error.message);
+    }
+}
+
+static void name_files(const struct string_list *command)
+{
+    struct error error;
+    char *name = agent.options.out ? schedule_name_expand(agent.options.out, getpid())
+                                   : schedule_name_claim(command, &error);
+
+    if (!name)
+        agent_fail("%s", error.message);
+    schedule_path = name;
+    journal_path = memory_format("%s" SCHEDULE_JOURNAL_SUFFIX, name);
+    recorded_process = getpid();
+}
+
+static void *keep_time(void *unused)
+{
+    (void)unused;
+    for (;;) {
+        clock_sleep(TICK_NANOS);
+        recorder_tick(recorder);
+        note_duration();
+        if (agent.status)
+            agent.status->heartbeat++;
+    }
+    return NULL;
+}
+
+static void *end_when_deadlocked(void *unused)
+{
+    (void)unused;
+    deadlock_await();
+    journal_set_deadlocked(journal);
+    journal_set_complete(journal);
+    if (schedule_path)
+        write_schedule(EXIT_FAILED, NULL);
+    agent_exit(OUTCOME_DEADLOCK, "the program has deadlocked");
+}
+
+static void report_stop(const char *reason)
+{
+    agent_remark("the recording has stopped: %s", reason);
+}
+
+static void *start(JNIEnv *env)
+{
+    struct manifest manifest;
+    struct error error;
+
+    (void)env;
+    launch_describe(&manifest);
+    if (!agent.options.journal)
+        name_files(&manifest.command);
+    journal = journal_create(journal_path ? journal_path : agent.options.journal, &manifest, &error);
+    manifest_free(&manifest);
+    if (!journal) {
+        if (schedule_path)
+            schedule_name_release(schedule_path);
+        agent_fail("%s", error.message);
+    }
+    if (schedule_path)
+        on_exit(write_schedule, NULL);
+
+    started_at = clock_nanos(CLOCK_MONOTONIC);
+    recorder = recorder_new(journal, agent.seed, report_stop);
+    first_threads[THREAD_MAIN] = recorder_add_thread(recorder, THREAD_NONE, "main");
+    first_threads[THREAD_SHUTDOWN] = recorder_add_thread(recorder, THREAD_NONE, "DestroyJavaVM");
+    task_start("reweave clock", keep_time, NULL);
+    if (agent.options.end_deadlock)
+        task_start("reweave watch", end_when_deadlocked, NULL);
+    return recorder_order(recorder);
+}
+
+static void stop(void)
+{
+    note_duration();
+    journal_set_complete(journal);
+}
+
+static void site_used(struct point point)
+{
+    recorder_add_site(recorder, point);
+}
+
+static void class_loaded(const char *name, uint64_t hash)
+{
+    if (journal)
+        journal_class(journal, name, hash);
+}
+
+static void lost_control(const char *reason)
+{
+    recorder_stop(recorder, reason);
+}
+
+static struct thread_state *adopt(uint32_t index)
+{
+    return first_threads[index];
+}
+
+static struct thread_state *spawn(struct jvm_thread *parent, const char *name)
+{
+    struct thread_state *child = recorder_add_thread(recorder, parent->state->index, name);
+
+    if (child)
+        recorder_value(recorder, parent->state, site_point(SITE_THREAD_START), child->index);
+    return child;
+}
+
+static void begin(struct jvm_thread *thread)
+{
+    recorder_event(recorder, thread->state, site_point(SITE_THREAD_BEGIN));
+}
+
+static void end(struct jvm_thread *thread)
+{
+    recorder_event(recorder, thread->state, site_point(SITE_THREAD_END));
+    recorder_end_thread(recorder, thread->state);
+}
+
+static void event(struct jvm_thread *thread, struct point point, jobject subject, int64_t offset)
+{
+    (void)subject;
+    (void)offset;
+    recorder_event(recorder, thread->state, point);
+    if (point.site->kind == SITE_CLASS_INIT_END)
+        recorder_publish(recorder, thread->state);
+}
+
+static int64_t value(struct jvm_thread *thread, struct point point, jobject subject, int64_t actual)
+{
+    (void)subject;
+    recorder_value(recorder, thread->state, point, actual);
+    return actual;
+}
+
+static jint hash(struct jvm_thread *thread, jobject object, jint known)
+{
+    return (jint)value(thread, site_point(SITE_IDENTITY_HASH), object, known);
+}
+
+static void output(struct jvm_thread *thread, const char *bytes, size_t size)
+{
+    value(thread, site_point(SITE_OUTPUT), NULL, schedule_text_hash(bytes, size));
+}
+
+static void uncaught(struct jvm_thread *thread, struct point point, const char *class_name,
+                     const char *description)
+{
+    value(thread, point, NULL, schedule_text_hash(class_name, strlen(class_name)));
+    if (!thread->state->muted && !journal_exception(journal, thread->state->index, description))
+        recorder_stop(recorder, journal_problem(journal));
+}
+
+static void block(struct jvm_thread *thread, const struct blocking *blocking)
+{
+    JNIEnv *env = thread->env;
+    bool counts = !thread->state->muted;
+
+    if (counts)
+        recorder_event(recorder, thread->state, site_point(blocking->kind));
+    /* A wait releases its monitor without passing the bridge. */
+    if (blocking->kind == SITE_WAIT)
+        recorder_publish(recorder, thread->state);
+
+    thread_mute(thread);
+    blocking->call(env, blocking);
+    thread_unmute(thread);
+
+    if (counts)
+        recorder_value(recorder, thread->state, site_point(SITE_WAKE), (*env)->ExceptionCheck(env));
+    else
+        recorder_end_turn(thread->state);
+}
+
+static void await_input(struct jvm_thread *thread)
+{
+    recorder_end_turn(thread->state);
+}
+
+jboolean JNICALL bridge_begin_turn(JNIEnv *env, jclass bridge, jlong state, jint site)
+{
+    (void)env;
+    (void)bridge;
+    return recorder_begin_turn(recorder, jni_pointer(state), site);
+}
+
+jboolean JNICALL bridge_nap(JNIEnv *env, jclass bridge, jlong state, jint naps)
+{
+    (void)env;
+    (void)bridge;
+    return recorder_nap(recorder, jni_pointer(state), naps);
+}
+
+const struct mode record_mode = {
+    .load = load,
+    .start = start,
+    .stop = stop,
+    .site_used = site_used,
+    .class_loaded = class_loaded,
+    .lost_control = lost_control,
+    .adopt = adopt,
+    .spawn = spawn,
+    .begin = begin,
+    .end = end,
+    .event = event,
+    .value = value,
+    .hash = hash,
+    .output = output,
+    .uncaught = uncaught,
+    .block = block,
+    .await_input = await_input,
+};

@@ -1,0 +1,16 @@
+/*
+ * What the bridge needs to know of each site, in a flat table that it indexes by site number. An entry
+ * is filled in when its site first runs, because only then do the classes that it names exist.
+ */
+#pragma once
+
+#include "agent/threads.h"
+
+/* Returns the table. */
+void *sites_start(JNIEnv *env, jclass bridge);
+
+/* `object` is what the site accesses, or NULL. */
+void site_resolve(JNIEnv *env, site_id id, jobject object);
+
+/* A site that has no field, made ready for its first event if need be. */
+struct point site_point(site_id id);

@@ -1,0 +1,106 @@
+#include "agent/stack.h"
+
+#include "agent/jni_util.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CALLER_FRAMES = 12,
+    PRINTED_FRAMES = 48
+};
+
+static bool is_bridge(const char *class_name)
+{
+    static const char PREFIX[] = "java/lang/SyncPoint";
+
+    return strncmp(class_name, PREFIX, sizeof PREFIX - 1) == 0;
+}
+
+jclass stack_caller(JNIEnv *env, const char *skip)
+{
+    jvmtiEnv *jvmti = agent.jvmti;
+    jvmtiFrameInfo frames[CALLER_FRAMES];
+    jint count = 0;
+
+    (*jvmti)->GetStackTrace(jvmti, NULL, 0, CALLER_FRAMES, frames, &count);
+    for (jint i = 0; i < count; i++) {
+        jclass class;
+        if ((*jvmti)->GetMethodDeclaringClass(jvmti, frames[i].method, &class) != JVMTI_ERROR_NONE)
+            return NULL;
+        char *name = jni_class_name(class);
+        bool skipped = is_bridge(name) || strcmp(name, skip) == 0;
+        free(name);
+        if (!skipped)
+            return class;
+        (*env)->DeleteLocalRef(env, class);
+    }
+    return NULL;
+}
+
+static jint line_of(const jvmtiFrameInfo *frame)
+{
+    jvmtiLineNumberEntry *lines;
+    jint count;
+    jvmtiLineNumberEntry best = {.start_location = -1};
+
+    if ((*agent.jvmti)->GetLineNumberTable(agent.jvmti, frame->method, &count, &lines) != JVMTI_ERROR_NONE)
+        return 0;
+    for (jint i = 0; i < count; i++) {
+        if (lines[i].start_location <= frame->location && lines[i].start_location > best.start_location)
+            best = lines[i];
+    }
+    jni_release(lines);
+    return best.line_number;
+}
+
+static void print_place(const jvmtiFrameInfo *frame, jclass class, FILE *out)
+{
+    char *file;
+
+    if (frame->location < 0) {
+        fputs("Native Method", out);
+    } else if ((*agent.jvmti)->GetSourceFileName(agent.jvmti, class, &file) != JVMTI_ERROR_NONE) {
+        fputs("Unknown Source", out);
+    } else {
+        jint line = line_of(frame);
+        fputs(file, out);
+        if (line)
+            fprintf(out, ":%d", line);
+        jni_release(file);
+    }
+}
+
+static void print_frame(JNIEnv *env, const jvmtiFrameInfo *frame, FILE *out)
+{
+    jvmtiEnv *jvmti = agent.jvmti;
+    jclass class;
+    char *method;
+
+    if ((*jvmti)->GetMethodDeclaringClass(jvmti, frame->method, &class) != JVMTI_ERROR_NONE ||
+        (*jvmti)->GetMethodName(jvmti, frame->method, &method, NULL, NULL) != JVMTI_ERROR_NONE)
+        return;
+
+    /* Only a hidden class has a dot in its name, and Java leaves its frames out too. */
+    char *name = jni_class_name(class);
+    if (!is_bridge(name) && !strchr(name, '.')) {
+        fprintf(out, "    at %s.%s(", class_name_to_dotted(name), method);
+        print_place(frame, class, out);
+        fputs(")\n", out);
+    }
+    free(name);
+    jni_release(method);
+    (*env)->DeleteLocalRef(env, class);
+}
+
+void stack_print(JNIEnv *env, jthread thread, FILE *out)
+{
+    jvmtiFrameInfo frames[PRINTED_FRAMES];
+    jint count = 0;
+
+    (*agent.jvmti)->GetStackTrace(agent.jvmti, thread, 0, PRINTED_FRAMES, frames, &count);
+    for (jint i = 0; i < count; i++)
+        print_frame(env, &frames[i], out);
+    if (count == PRINTED_FRAMES)
+        fputs("    ...\n", out);
+}

@@ -1,0 +1,210 @@
+#include "agent/threads.h"
+
+#include "agent/jni_util.h"
+#include "agent/mode.h"
+#include "common/memory.h"
+#include "common/random.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static __thread struct jvm_thread *current;
+
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct jvm_thread *list;
+
+static struct {
+    jfieldID state;
+    jfieldID id;
+    jfieldID name;
+    jfieldID interrupted;
+    jfieldID random_seed;
+    jfieldID random_probe;
+    jfieldID random_secondary;
+} fields;
+
+struct jvm_thread *thread_current(void)
+{
+    return current;
+}
+
+struct jvm_thread *thread_active(void)
+{
+    struct jvm_thread *thread = current;
+
+    return thread && !thread->state->muted ? thread : NULL;
+}
+
+void thread_mute(struct jvm_thread *thread)
+{
+    if (thread)
+        thread->state->muted++;
+}
+
+void thread_unmute(struct jvm_thread *thread)
+{
+    if (thread)
+        thread->state->muted--;
+}
+
+void threads_start(JNIEnv *env)
+{
+    jclass class = jni_class(env, "java/lang/Thread");
+
+    fields.id = jni_field(env, class, "tid", "J");
+    fields.name = jni_field(env, class, "name", "Ljava/lang/String;");
+    fields.interrupted = jni_field(env, class, "interrupted", "Z");
+    fields.random_seed = jni_field(env, class, "threadLocalRandomSeed", "J");
+    fields.random_probe = jni_field(env, class, "threadLocalRandomProbe", "I");
+    fields.random_secondary = jni_field(env, class, "threadLocalRandomSecondarySeed", "I");
+    fields.state = jni_field(env, class, "reweaveState", "J");
+}
+
+/* The JDK draws these from counters that muted code uses too. Zero would mean "not drawn yet". */
+static void seed_thread_local_random(JNIEnv *env, jthread object, uint32_t index)
+{
+    uint64_t seed = random_mix(~agent.seed, index);
+
+    (*env)->SetLongField(env, object, fields.random_seed, (jlong)seed);
+    (*env)->SetIntField(env, object, fields.random_probe, (jint)(random_mix(seed, 1) % INT32_MAX + 1));
+    (*env)->SetIntField(env, object, fields.random_secondary, (jint)(random_mix(seed, 2) % INT32_MAX + 1));
+}
+
+static void bind(JNIEnv *env, jthread object, struct thread_state *state)
+{
+    if (!state)
+        return;
+    seed_thread_local_random(env, object, state->index);
+    (*env)->SetLongField(env, object, fields.state, (jlong)(uintptr_t)state);
+}
+
+void thread_adopt(JNIEnv *env, uint32_t index)
+{
+    jthread object;
+
+    if (current || (*agent.jvmti)->GetCurrentThread(agent.jvmti, &object) != JVMTI_ERROR_NONE)
+        return;
+    bind(env, object, agent.mode->adopt(index));
+    thread_begin(env, object);
+}
+
+void thread_spawn(struct jvm_thread *parent, jthread child)
+{
+    JNIEnv *env = parent->env;
+    char *name = thread_name(env, child);
+
+    bind(env, child, agent.mode->spawn(parent, name));
+    free(name);
+}
+
+void thread_abandon(JNIEnv *env, jthread child)
+{
+    jthrowable failure = jni_suspend_exception(env);
+
+    (*env)->SetLongField(env, child, fields.state, 0);
+    jni_resume_exception(env, failure);
+}
+
+static void find_stack(struct thread_state *state)
+{
+    pthread_attr_t attributes;
+    void *low;
+    size_t size;
+
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return;
+    if (pthread_attr_getstack(&attributes, &low, &size) == 0) {
+        state->stack_low = (uintptr_t)low;
+        state->stack_high = (uintptr_t)low + size;
+    }
+    pthread_attr_destroy(&attributes);
+}
+
+void thread_begin(JNIEnv *env, jthread object)
+{
+    struct thread_state *state =
+        fields.state ? jni_pointer((*env)->GetLongField(env, object, fields.state)) : NULL;
+
+    if (!state || current)
+        return;
+
+    struct jvm_thread *thread = memory_new(1, sizeof *thread);
+    thread->state = state;
+    thread->env = env;
+    thread->object = (*env)->NewGlobalRef(env, object);
+    thread->kernel_id = gettid();
+    state->jvm = thread;
+    find_stack(state);
+
+    pthread_mutex_lock(&list_lock);
+    thread->next = list;
+    if (list)
+        list->previous = thread;
+    list = thread;
+    pthread_mutex_unlock(&list_lock);
+
+    current = thread;
+    agent.mode->begin(thread);
+}
+
+void thread_end(JNIEnv *env)
+{
+    struct jvm_thread *thread = current;
+
+    if (!thread)
+        return;
+    agent.mode->end(thread);
+    current = NULL;
+    (*env)->SetLongField(env, thread->object, fields.state, 0);
+
+    pthread_mutex_lock(&list_lock);
+    *(thread->previous ? &thread->previous->next : &list) = thread->next;
+    if (thread->next)
+        thread->next->previous = thread->previous;
+    pthread_mutex_unlock(&list_lock);
+
+    (*env)->DeleteGlobalRef(env, thread->object);
+    free(thread->outer_mutes);
+    free(thread);
+}
+
+void thread_set_interrupted(struct jvm_thread *thread)
+{
+    (*thread->env)->SetBooleanField(thread->env, thread->object, fields.interrupted, JNI_TRUE);
+}
+
+jlong thread_id(JNIEnv *env, jthread object)
+{
+    return (*env)->GetLongField(env, object, fields.id);
+}
+
+char *thread_name(JNIEnv *env, jthread object)
+{
+    jstring name = (*env)->GetObjectField(env, object, fields.name);
+    char *text = jni_string(env, name);
+
+    (*env)->DeleteLocalRef(env, name);
+    return text;
+}
+
+void threads_visit(void (*visit)(struct jvm_thread *thread, void *context), void *context)
+{
+    pthread_mutex_lock(&list_lock);
+    struct jvm_thread *oldest = list;
+    while (oldest && oldest->next)
+        oldest = oldest->next;
+    for (struct jvm_thread *thread = oldest; thread; thread = thread->previous)
+        visit(thread, context);
+    pthread_mutex_unlock(&list_lock);
+}
+
+JNIEnv *thread_attach(void)
+{
+    JavaVMAttachArgs arguments = {.version = JNI_VERSION_1_8, .name = "reweave watchdog"};
+    JNIEnv *env;
+
+    if ((*agent.vm)->AttachCurrentThreadAsDaemon(agent.vm, (void **)&env, &arguments) != JNI_OK)
+        return NULL;
+    return env;
+}

@@ -1,0 +1,71 @@
+/* How the agent speaks to the user: through the command if there is one, and otherwise by itself. */
+#include "agent/agent.h"
+
+#include "common/text.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool concluded;
+
+static void print(const char *text)
+{
+    fputs("reweave: ", stderr);
+    text_print_lines(stderr, text);
+    if (text[strlen(text) - 1] != '\n')
+        fputc('\n', stderr);
+}
+
+void agent_remark(const char *format, ...)
+{
+    struct error remark;
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(remark.message, sizeof remark.message, format, args);
+    va_end(args);
+
+    pthread_mutex_lock(&lock);
+    if (agent.status) {
+        size_t used = strlen(agent.status->remarks);
+        snprintf(agent.status->remarks + used, sizeof agent.status->remarks - used, "%s\n", remark.message);
+    } else {
+        print(remark.message);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void agent_conclude(enum outcome outcome, const char *message)
+{
+    pthread_mutex_lock(&lock);
+    if (!concluded && agent.status) {
+        snprintf(agent.status->message, sizeof agent.status->message, "%s", message);
+        agent.status->outcome = outcome;
+        agent.status->phase = STATUS_FINISHED;
+    } else if (!concluded && *message) {
+        print(message);
+    }
+    concluded = true;
+    pthread_mutex_unlock(&lock);
+}
+
+void agent_exit(enum outcome outcome, const char *message)
+{
+    agent_conclude(outcome, message);
+    _exit(outcome_exit_status(outcome));
+}
+
+void agent_fail(const char *format, ...)
+{
+    struct error error;
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(error.message, sizeof error.message, format, args);
+    va_end(args);
+    agent_exit(OUTCOME_ERROR, error.message);
+}

@@ -1,0 +1,55 @@
+/*
+ * The recorder: gives out turns to the threads of a parallel run (see order.h), and writes them and
+ * the values that the threads read to a journal.
+ *
+ * Nothing here fails. When the journal cannot grow, the recording stops at a point that replays, and
+ * the program runs on. Functions that take a thread_state are for that thread alone.
+ */
+#pragma once
+
+#include "common/thread_state.h"
+#include "recorder/order.h"
+#include "schedules/journal.h"
+
+struct recorder;
+
+/* `stopped` is told, once, why the recording stopped early. */
+struct recorder *recorder_new(struct journal *journal, uint64_t seed, void (*stopped)(const char *reason));
+void recorder_free(struct recorder *recorder);
+struct order *recorder_order(struct recorder *recorder);
+
+/* Ends the recording here, as cut short. */
+void recorder_stop(struct recorder *recorder, const char *reason);
+
+/* Returns NULL once the recording has stopped. `parent` is THREAD_NONE for the JVM's own threads. */
+struct thread_state *recorder_add_thread(struct recorder *recorder, uint32_t parent, const char *name);
+void recorder_end_thread(struct recorder *recorder, struct thread_state *thread);
+
+/* Must precede the first event at a site. */
+void recorder_add_site(struct recorder *recorder, struct point point);
+
+/*
+ * Puts the thread's next event, at this site, after every event so far. Returns false, with the thread
+ * muted for good, if the recording has stopped.
+ */
+bool recorder_begin_turn(struct recorder *recorder, struct thread_state *thread, site_id site);
+
+/* Waits a little for a locked stripe, having done so `naps` times already. Returns false likewise. */
+bool recorder_nap(struct recorder *recorder, struct thread_state *thread, unsigned naps);
+
+/* An event that has no stripe, and one that gives a value. */
+void recorder_event(struct recorder *recorder, struct thread_state *thread, struct point point);
+void recorder_value(struct recorder *recorder, struct thread_state *thread, struct point point,
+                    int64_t value);
+
+/* The thread is about to block in a way that is no event, so it may be woken by anything. */
+void recorder_end_turn(struct thread_state *thread);
+
+/* Puts every thread's next event after all that this thread has done. */
+void recorder_publish(struct recorder *recorder, const struct thread_state *thread);
+
+/*
+ * Call this every few milliseconds. It ends all turns but the latest, so that a thread that waits in a
+ * way that the recorder cannot see, such as spinning on a plain field, resumes in a later turn.
+ */
+void recorder_tick(struct recorder *recorder);

@@ -1,0 +1,364 @@
+#include "replayer/follower.h"
+
+#include "common/memory.h"
+#include "replayer/stall.h"
+#include "replayer/token.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum phase {
+    /* Not begun, ended, or inside the follower. Only here may a thread read or take records. */
+    PHASE_INSIDE,
+    PHASE_RUNNING,
+    /* Still running, although the watchdog has passed the token on for it. */
+    PHASE_OVERTAKEN,
+};
+
+struct followed_thread {
+    struct thread_state state;
+    struct token_seat seat;
+    _Atomic enum phase phase;
+    _Atomic int kernel_id;
+    bool started;
+    /* The site of its next event, if the schedule gave one that has not been checked yet. */
+    site_id expected;
+    /* How many of its events are known to be the recorded ones. */
+    uint64_t checked;
+};
+
+struct follower {
+    struct schedule_reader *reader;
+    const struct manifest *manifest;
+    const struct follower_host *host;
+    struct followed_thread *threads;
+    /* The first record not yet followed, which belongs to the holder. */
+    struct record next;
+    struct followed_thread *_Atomic holder;
+    _Atomic uint64_t switches;
+    struct token_seat end_seat;
+    struct stall stall;
+};
+
+static struct followed_thread *followed(struct thread_state *thread)
+{
+    return (struct followed_thread *)thread;
+}
+
+static uint64_t events_of(const struct followed_thread *thread)
+{
+    return progress_events(atomic_load_explicit(&thread->state.progress, memory_order_relaxed));
+}
+
+static void read_next(struct follower *follower)
+{
+    struct error error;
+
+    if (!schedule_next(follower->reader, &follower->next, &error))
+        follower->host->failed(error.message);
+}
+
+struct follower *follower_new(struct schedule_reader *reader, const struct follower_host *host)
+{
+    struct follower *follower = memory_new(1, sizeof *follower);
+
+    follower->reader = reader;
+    follower->manifest = schedule_manifest(reader);
+    follower->host = host;
+    follower->threads = memory_new(follower->manifest->thread_count, sizeof *follower->threads);
+    for (uint32_t i = 0; i < follower->manifest->thread_count; i++)
+        follower->threads[i].state.index = i;
+    read_next(follower);
+    follower->holder = &follower->threads[THREAD_MAIN];
+    token_give(&follower->holder->seat);
+    return follower;
+}
+
+void follower_free(struct follower *follower)
+{
+    free(follower->threads);
+    free(follower);
+}
+
+struct thread_state *follower_thread(struct follower *follower, uint32_t index)
+{
+    return index < follower->manifest->thread_count ? &follower->threads[index].state : NULL;
+}
+
+/* Divergences */
+
+static void diverge(struct follower *follower, struct followed_thread *thread, const char *expected,
+                    const char *seen)
+{
+    char *message = memory_format("thread \"%s\" left the schedule at its event %" PRIu64 "\n"
+                                  "  expected: %s\n"
+                                  "  seen:     %s\n",
+                                  follower->manifest->threads[thread->state.index].name,
+                                  events_of(thread) + 1, expected, seen);
+
+    follower->host->diverged(&thread->state, message);
+    abort();
+}
+
+static char *describe_recorded(const struct follower *follower, site_id site)
+{
+    return site_describe(&follower->manifest->sites[site]);
+}
+
+/* What the schedule has next for the holder. */
+static char *describe_next(const struct follower *follower, const struct followed_thread *thread)
+{
+    const struct record *next = &follower->next;
+    uint64_t ahead = next->events - events_of(thread);
+
+    if (thread->expected)
+        return describe_recorded(follower, thread->expected);
+    if (!next->site)
+        return ahead ? memory_format("%" PRIu64 " more events", ahead) : memory_string("no more events");
+    char *site = describe_recorded(follower, next->site);
+    return ahead ? memory_format("%" PRIu64 " more events, then %s", ahead, site) : site;
+}
+
+static void check_site(struct follower *follower, struct followed_thread *thread, site_id recorded,
+                       struct point point)
+{
+    if (recorded && follower->manifest->sites[recorded].hash != point.site->hash)
+        diverge(follower, thread, describe_recorded(follower, recorded), site_describe(point.site));
+}
+
+static void check_path(struct follower *follower, struct followed_thread *thread)
+{
+    if (!follower->next.has_check)
+        return;
+    if (follower->next.check != progress_check(thread->state.progress))
+        diverge(follower, thread,
+                memory_format("its events %" PRIu64 " to %" PRIu64 " to be at the recorded sites",
+                              thread->checked + 1, events_of(thread)),
+                "as many events, but some of them at other sites");
+    thread->checked = events_of(thread);
+}
+
+/* Turns */
+
+static bool at_switch(const struct follower *follower, const struct followed_thread *thread)
+{
+    return follower->next.type == RECORD_SWITCH && follower->next.events == events_of(thread);
+}
+
+/* Follows the switch that ends the holder's turn. */
+static void hand_over(struct follower *follower, struct followed_thread *thread)
+{
+    uint32_t next = follower->next.next;
+
+    check_path(follower, thread);
+    thread->expected = follower->next.site;
+    if (next == THREAD_NONE) {
+        follower->host->followed();
+        token_give(&follower->end_seat);
+        return;
+    }
+    read_next(follower);
+    follower->switches++;
+    follower->holder = &follower->threads[next];
+    token_give(&follower->threads[next].seat);
+}
+
+static void await_next_turn(struct follower *follower, struct followed_thread *thread)
+{
+    if (!follower->next.site)
+        follower->host->stranded(&thread->state);
+    hand_over(follower, thread);
+    token_take(&thread->seat);
+}
+
+static void enter(struct followed_thread *thread)
+{
+    if (atomic_exchange(&thread->phase, PHASE_INSIDE) == PHASE_OVERTAKEN)
+        token_take(&thread->seat);
+}
+
+/* Tells the bridge when to call next. */
+static void leave(struct follower *follower, struct followed_thread *thread)
+{
+    const struct record *next = &follower->next;
+
+    atomic_store_explicit(&thread->state.limit, thread->expected ? 0 : next->events, memory_order_relaxed);
+    atomic_store_explicit(&thread->state.guard_limit, next->type == RECORD_SWITCH ? next->events : INT64_MAX,
+                          memory_order_relaxed);
+    atomic_store_explicit(&thread->phase, PHASE_RUNNING, memory_order_release);
+}
+
+void follower_begin(struct follower *follower, struct thread_state *state)
+{
+    struct followed_thread *thread = followed(state);
+
+    thread->kernel_id = gettid();
+    token_take(&thread->seat);
+    leave(follower, thread);
+}
+
+/* Returns when the thread is in the turn that has this event. */
+static void reach(struct follower *follower, struct followed_thread *thread, struct point point)
+{
+    enter(thread);
+    check_site(follower, thread, thread->expected, point);
+    while (at_switch(follower, thread)) {
+        check_site(follower, thread, follower->next.site, point);
+        await_next_turn(follower, thread);
+    }
+    thread->expected = SITE_NONE;
+}
+
+static bool has_value(const struct follower *follower, const struct followed_thread *thread)
+{
+    return follower->next.type == RECORD_VALUE && follower->next.events == events_of(thread);
+}
+
+static void complete(struct follower *follower, struct followed_thread *thread, struct point point)
+{
+    if (has_value(follower, thread))
+        read_next(follower);
+    atomic_store_explicit(&thread->state.progress, thread->state.progress + progress_step(point.site),
+                          memory_order_relaxed);
+    leave(follower, thread);
+}
+
+void follower_event(struct follower *follower, struct thread_state *state, struct point point)
+{
+    struct followed_thread *thread = followed(state);
+
+    reach(follower, thread, point);
+    if (has_value(follower, thread))
+        diverge(follower, thread, describe_next(follower, thread), site_describe(point.site));
+    complete(follower, thread, point);
+}
+
+static int64_t reach_value(struct follower *follower, struct followed_thread *thread, struct point point)
+{
+    int64_t usual = 0;
+
+    reach(follower, thread, point);
+    if (has_value(follower, thread)) {
+        check_site(follower, thread, follower->next.site, point);
+        return follower->next.value;
+    }
+    if (!point_usual_value(point, &usual))
+        diverge(follower, thread, describe_next(follower, thread), site_describe(point.site));
+    return usual;
+}
+
+int64_t follower_value(struct follower *follower, struct thread_state *state, struct point point)
+{
+    int64_t value = reach_value(follower, followed(state), point);
+
+    complete(follower, followed(state), point);
+    return value;
+}
+
+void follower_check(struct follower *follower, struct thread_state *state, struct point point, int64_t value,
+                    const char *seen)
+{
+    struct followed_thread *thread = followed(state);
+
+    if (reach_value(follower, thread, point) != value)
+        diverge(follower, thread,
+                point.site->kind == SITE_OUTPUT ? "other output, of which the schedule holds only a hash"
+                                                : "an uncaught exception of another class",
+                seen);
+    complete(follower, thread, point);
+}
+
+struct thread_state *follower_start(struct follower *follower, struct thread_state *state, struct point point)
+{
+    struct followed_thread *thread = followed(state);
+    uint64_t index = reach_value(follower, thread, point);
+
+    if (index <= THREAD_SHUTDOWN || index >= follower->manifest->thread_count ||
+        follower->threads[index].started)
+        follower->host->failed("the schedule starts a thread that it does not list, or starts one twice");
+    follower->threads[index].started = true;
+    complete(follower, thread, point);
+    return &follower->threads[index].state;
+}
+
+bool follower_turn_is_over(const struct thread_state *thread)
+{
+    return progress_events(thread->progress) >= thread->guard_limit;
+}
+
+void follower_offer_turn(struct follower *follower, struct thread_state *state)
+{
+    struct followed_thread *thread = followed(state);
+
+    enter(thread);
+    while (at_switch(follower, thread))
+        await_next_turn(follower, thread);
+    leave(follower, thread);
+}
+
+void follower_end(struct follower *follower, struct thread_state *state)
+{
+    struct followed_thread *thread = followed(state);
+
+    enter(thread);
+    if (!at_switch(follower, thread) || follower->next.site)
+        diverge(follower, thread, describe_next(follower, thread), "the end of the thread");
+    hand_over(follower, thread);
+}
+
+void follower_await_end(struct follower *follower)
+{
+    token_take(&follower->end_seat);
+}
+
+/* The watchdog */
+
+static void overtake(struct follower *follower, struct followed_thread *holder, uint64_t progress)
+{
+    enum phase running = PHASE_RUNNING;
+
+    if (!atomic_compare_exchange_strong(&holder->phase, &running, PHASE_OVERTAKEN))
+        return;
+    if (follower->holder != holder || holder->state.progress != progress || !at_switch(follower, holder)) {
+        /* It moved on at the last moment, and keeps the token. */
+        token_give(&holder->seat);
+        return;
+    }
+    token_unpin(holder->kernel_id);
+    hand_over(follower, holder);
+}
+
+void follower_watch(struct follower *follower, bool may_stall)
+{
+    struct followed_thread *holder = follower->holder;
+    uint64_t progress = holder->state.progress;
+
+    stall_observe(&follower->stall, progress + follower->switches, holder->kernel_id);
+    if (may_stall)
+        return;
+    if (holder->phase == PHASE_RUNNING && follower_turn_is_over(&holder->state)) {
+        if (stall_is_settled(&follower->stall))
+            overtake(follower, holder, progress);
+    } else if (stall_is_hopeless(&follower->stall, follower->manifest->milliseconds)) {
+        diverge(follower, holder, describe_next(follower, holder),
+                holder->kernel_id ? stall_describe(&follower->stall) : "the thread never began");
+    }
+}
+
+uint64_t follower_events(const struct follower *follower)
+{
+    uint64_t events = 0;
+
+    for (size_t i = 0; i < follower->manifest->thread_count; i++)
+        events += events_of(&follower->threads[i]);
+    return events;
+}
+
+uint64_t follower_switches(const struct follower *follower)
+{
+    return follower->switches;
+}

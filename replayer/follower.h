@@ -1,0 +1,70 @@
+/*
+ * The follower: runs a program's threads one at a time, in the turns that a schedule gives them.
+ *
+ * A thread calls it before each event that a record applies to; the bridge counts the others. A turn
+ * ends at the call for the first event that is not in it. The code between a turn's last event and
+ * that call may run in either of the two turns, which the follower uses in two ways:
+ *
+ *  - Before a thread does something that could block inside the JVM, such as using a class that
+ *    another thread is to initialise, it offers to end its turn early.
+ *  - If the holder has used up its turn but does not come back, the watchdog passes the token for it.
+ *
+ * Any other stall is a divergence, as is an event that the schedule does not have.
+ */
+#pragma once
+
+#include "common/thread_state.h"
+#include "schedules/schedule.h"
+
+struct follower;
+
+/* What the follower needs from the JVM. */
+struct follower_host {
+    /* The thread is about to sleep, and the schedule has no more turns for it. */
+    void (*stranded)(struct thread_state *thread);
+    /* Every record has been followed. */
+    void (*followed)(void);
+    /* These two do not return. `thread` is the one whose stack explains the message. */
+    void (*diverged)(struct thread_state *thread, const char *message);
+    void (*failed)(const char *message);
+};
+
+/* The main thread starts with the token. The reader stays the caller's. */
+struct follower *follower_new(struct schedule_reader *reader, const struct follower_host *host);
+void follower_free(struct follower *follower);
+
+/* The state of one of the manifest's threads. */
+struct thread_state *follower_thread(struct follower *follower, uint32_t index);
+
+/* The functions that take a thread are for that thread alone, and this one comes first. */
+void follower_begin(struct follower *follower, struct thread_state *thread);
+
+/* These return once the event may happen. */
+void follower_event(struct follower *follower, struct thread_state *thread, struct point point);
+int64_t follower_value(struct follower *follower, struct thread_state *thread, struct point point);
+
+/* An event whose value the program computes, and which must be the recorded one. `seen` describes it. */
+void follower_check(struct follower *follower, struct thread_state *thread, struct point point, int64_t value,
+                    const char *seen);
+
+/* An event that gives a new thread. */
+struct thread_state *follower_start(struct follower *follower, struct thread_state *thread,
+                                    struct point point);
+
+/* True if the thread's turn has no event left. */
+bool follower_turn_is_over(const struct thread_state *thread);
+
+/* If that is so, waits for the thread's next turn. */
+void follower_offer_turn(struct follower *follower, struct thread_state *thread);
+
+/* The thread has had its last event, and passes the token on without waiting. */
+void follower_end(struct follower *follower, struct thread_state *thread);
+
+/* Waits until every record has been followed. Only one thread may call this. */
+void follower_await_end(struct follower *follower);
+
+/* Call this every few milliseconds from a thread that is not the program's. */
+void follower_watch(struct follower *follower, bool may_stall);
+
+uint64_t follower_events(const struct follower *follower);
+uint64_t follower_switches(const struct follower *follower);

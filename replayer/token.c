@@ -1,0 +1,46 @@
+#include "replayer/token.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+void token_give(struct token_seat *seat)
+{
+    atomic_thread_fence(memory_order_release);
+    syscall(SYS_futex, &seat->given, FUTEX_WAKE_OP_PRIVATE, 1, 0, &seat->given,
+            FUTEX_OP(FUTEX_OP_ADD, 1, FUTEX_OP_CMP_LT, 0));
+}
+
+void token_take(struct token_seat *seat)
+{
+    /* This may run in the middle of one of the JDK's calls into libc. */
+    int saved_errno = errno;
+
+    while (atomic_load_explicit(&seat->given, memory_order_acquire) == seat->taken)
+        syscall(SYS_futex, &seat->given, FUTEX_WAIT_PRIVATE, seat->taken, NULL, NULL, 0);
+    seat->taken++;
+    errno = saved_errno;
+}
+
+void token_pin(void)
+{
+    int core = sched_getcpu();
+    cpu_set_t cores;
+
+    if (core < 0 || core >= CPU_SETSIZE)
+        return;
+    CPU_ZERO(&cores);
+    CPU_SET(core, &cores);
+    sched_setaffinity(0, sizeof cores, &cores);
+}
+
+void token_unpin(int kernel_id)
+{
+    cpu_set_t cores;
+
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+        sched_setaffinity(kernel_id, sizeof cores, &cores);
+}

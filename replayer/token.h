@@ -1,0 +1,28 @@
+/*
+ * The token that lets one thread run at a time. There is no scheduler thread: the holder decides who
+ * is next, hands over, and sleeps until the token comes back.
+ *
+ * Each thread has one futex word, which counts the times that it has been given the token. The kernel
+ * itself adds to it (FUTEX_WAKE_OP), so the order of those system calls is the order of the turns.
+ */
+#pragma once
+
+#include <stdint.h>
+
+struct token_seat {
+    _Atomic uint32_t given;
+    uint32_t taken;
+};
+
+/* The thread of that seat need not be waiting yet, or even exist. */
+void token_give(struct token_seat *seat);
+void token_take(struct token_seat *seat);
+
+/*
+ * Keeps the calling thread, and the threads that it starts, on its present core: a hand-over costs
+ * several times as much between two.
+ */
+void token_pin(void);
+
+/* Lets a thread that runs on without the token use the calling thread's cores. */
+void token_unpin(int kernel_id);
