@@ -117,11 +117,12 @@ struct runtime_image *runtime_image_open(const char *java_home)
     bool in_jvm = runs_in_jvm();
     void *library = load_libjimage(java_home, in_jvm);
     int32_t error;
+    bool ok = library && find_functions(image, library);
 
-    if (library && find_functions(image, library))
+    if (ok)
         image->file = image->open(path, &error);
     /* To decompress, libjimage calls into the JVM, and crashes if none has started. */
-    if (!image->file || (!in_jvm && is_compressed(image, path))) {
+    if (!ok || !image->file || (!in_jvm && is_compressed(image, path))) {
         runtime_image_close(image);
         image = NULL;
     }
