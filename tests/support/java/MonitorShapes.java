@@ -106,6 +106,6 @@ public class MonitorShapes {
             sum += shapes.lockedNestedBlocks(i) + shapes.lockedFinallyInMethod(i)
                     + shapes.lockedFinallyInBlock(i);
         }
-        System.out.println("result " + (sum + shared));
+        System.out.println("result " + (sum + shared + shapes.total));
     }
 }

@@ -29,9 +29,8 @@ public final class SyncPointRecorder {
 
     public static void after() {}
 
-    /** The result of MonitorShapes does not depend on its volatile field. */
-    public static long readLong(Object o, int site) {
-        return 0;
+    public static long readLong(Object o, long loaded, int site) {
+        return loaded;
     }
 
     public static void watch(Object o, int site) {}
