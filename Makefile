@@ -38,7 +38,7 @@ SUPPORT_ARCHIVE := $(BUILD)/obj/support.a
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all help clean examples test run-tests demo bench lint format FORCE
+.PHONY: all help clean examples test run-tests demo bench lint lint-format lint-shell format FORCE
 MAKEFLAGS += --no-print-directory
 
 all: $(COMMAND) $(AGENT) ## build the command and the agent
@@ -156,8 +156,12 @@ $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
 	    -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux
 	@touch $@
 
-lint: $(TIDIED) ## run clang-tidy, clang-format and shellcheck
+lint: lint-format lint-shell $(TIDIED) ## run clang-format, shellcheck and clang-tidy
+
+lint-format:
 	@echo clang-format && clang-format --dry-run --Werror $(FORMATTED)
+
+lint-shell:
 	shellcheck $(SHELL_SCRIPTS)
 
 format: ## format the C and Java sources in place
