@@ -18,7 +18,8 @@ void jar_finish(zip_t *jar)
 
 void jar_add(zip_t *jar, const char *name, const void *bytes, size_t size, int method)
 {
-    void *copy = memcpy(memory_new(size + 1, 1), bytes, size);
+    /* libzip does not free an empty buffer. */
+    void *copy = size ? memcpy(memory_new(size, 1), bytes, size) : NULL;
     zip_int64_t index = zip_file_add(jar, name, zip_source_buffer(jar, copy, size, 1), 0);
 
     assert_true(index >= 0);
