@@ -15,7 +15,9 @@ struct journal;
 struct journal_thread;
 
 /* The room that each thread has in the journal for its caller's state, and that room's alignment. */
-enum { JOURNAL_STATE_SIZE = 128 };
+enum {
+    JOURNAL_STATE_SIZE = 128
+};
 
 /* `start` gives the manifest's fields from `command` to `fields`. */
 struct journal *journal_create(const char *path, const struct manifest *start, struct error *error);
@@ -50,7 +52,12 @@ bool journal_site(struct journal *journal, site_id id, const struct site *site);
 bool journal_class(struct journal *journal, const char *name, uint64_t hash);
 bool journal_exception(struct journal *journal, uint32_t thread, const char *description);
 
-/* These cannot fail. Of several reasons to cut the recording short, the first is kept. */
+/*
+ * These cannot fail. Of several reasons to cut the recording short, the first is kept.
+ *
+ * A cut notes each thread's progress, and the schedule stops there however far the threads run on.
+ * So cut first, and only then stop logging. A journal that cannot grow cuts itself short.
+ */
 void journal_set_milliseconds(struct journal *journal, uint64_t milliseconds);
 void journal_cut_short(struct journal *journal, const char *reason);
 void journal_set_deadlocked(struct journal *journal);
@@ -61,3 +68,6 @@ void journal_set_complete(struct journal *journal);
 /* Writes the schedule of a journal whose process has stopped writing to it. The journal stays. */
 bool journal_convert(const char *journal_path, const char *schedule_path, int exit_status,
                      struct error *error);
+
+/* True while a process holds this journal open for writing. */
+bool journal_is_live(const char *path);

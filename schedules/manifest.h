@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/error.h"
 #include "common/outcome.h"
 #include "common/site.h"
 #include "common/string_list.h"
@@ -53,7 +54,9 @@ struct manifest {
     char *cut_short;
     uint64_t milliseconds;
     uint64_t events;
+    /* How many records of each type there are. The last record counts as a switch. */
     uint64_t switches;
+    uint64_t values;
 
     struct manifest_thread *threads;
     size_t thread_count;
@@ -68,3 +71,18 @@ struct manifest {
 };
 
 void manifest_free(struct manifest *manifest);
+
+/*
+ * These copy their strings and return the new row's index. They manage the room in a table, so they
+ * suit one that is empty, came from a file, or was built by them alone.
+ */
+uint32_t manifest_add_thread(struct manifest *manifest, uint32_t parent, const char *name);
+site_id manifest_add_site(struct manifest *manifest, const struct site *site);
+size_t manifest_add_class(struct manifest *manifest, const char *name, uint64_t hash);
+size_t manifest_add_exception(struct manifest *manifest, uint32_t thread, const char *description);
+
+/* Gives an empty table of sites its built-in rows. Their strings are constants, and are never freed. */
+void manifest_add_builtin_sites(struct manifest *manifest);
+
+/* Checks that the tables and totals agree with each other. */
+bool manifest_check(const struct manifest *manifest, struct error *error);

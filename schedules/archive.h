@@ -1,0 +1,50 @@
+/*
+ * The container of a schedule: a zip with two entries, and a seal.
+ *
+ * A zip's own checksums leave its headers out. So the zip's comment, which is the end of the file,
+ * holds a hash of every byte before it. Opening checks that seal, at several gigabytes a second.
+ *
+ * Errors here give the cause; the caller names the file.
+ */
+#pragma once
+
+#include "common/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define ARCHIVE_MANIFEST "manifest.yaml"
+#define ARCHIVE_RECORDS "records.zst"
+
+/* The seal is this prefix and then the hash in hexadecimal. */
+#define SEAL_PREFIX "reweave xxh64 "
+enum {
+    SEAL_DIGITS = 16
+};
+
+/* The digits that seal the first `length` bytes of a file. Sets errno if it fails. */
+bool archive_seal(int fd, uint64_t length, char digits[SEAL_DIGITS + 1]);
+
+struct archive_reader;
+
+/* Opens the zip. It does not yet refuse a broken seal, since a newer version may seal differently. */
+struct archive_reader *archive_open(const char *path, struct error *error);
+void archive_close(struct archive_reader *reader);
+bool archive_check_seal(const struct archive_reader *reader, struct error *error);
+
+/* The caller frees the text. */
+char *archive_read_manifest(struct archive_reader *reader, size_t *length, struct error *error);
+
+/* Reads on in the records. At their end, `length` becomes 0. */
+bool archive_read_records(struct archive_reader *reader, void *buffer, size_t capacity, size_t *length,
+                          struct error *error);
+
+struct archive_writer;
+
+struct archive_writer *archive_create(const char *path, struct error *error);
+bool archive_write_records(struct archive_writer *writer, const void *bytes, size_t length,
+                           struct error *error);
+
+/* Puts the whole file in place at once, and on the disk. */
+bool archive_finish(struct archive_writer *writer, const char *manifest, size_t length, struct error *error);
+void archive_writer_free(struct archive_writer *writer);

@@ -1,0 +1,206 @@
+#include "schedules/archive.h"
+
+#include "common/memory.h"
+#include "schedules/journal_layout.h"
+#include "schedules/limits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zip.h>
+
+#define ZIP_MAGIC "PK\3\4"
+
+enum {
+    SEAL_BYTES = sizeof SEAL_PREFIX - 1 + SEAL_DIGITS,
+    /* A zip's first header is this long, and the first entry's name follows it. */
+    ZIP_LOCAL_HEADER_BYTES = 30,
+};
+
+struct archive_reader {
+    /* The zip owns this once it is open. */
+    FILE *file;
+    uint64_t size;
+    zip_t *zip;
+    zip_file_t *records;
+    bool begins_as_schedule;
+    bool has_seal;
+    char seal[SEAL_BYTES + 1];
+};
+
+static bool open_file(struct archive_reader *reader, const char *path, struct error *error)
+{
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    struct stat status;
+
+    if (fd < 0 || fstat(fd, &status) != 0 || !(reader->file = fdopen(fd, "r"))) {
+        error_set(error, "cannot open it: %s", strerror(errno));
+        if (fd >= 0)
+            close(fd);
+        return false;
+    }
+    if (!S_ISREG(status.st_mode))
+        return error_set(error, "not a schedule: it is %s",
+                         S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
+    reader->size = (uint64_t)status.st_size;
+    return reader->size || error_set(error, "the file is empty, so it holds no schedule");
+}
+
+/* Tells from the two ends of the file what it is, so that libzip never parses a large stranger. */
+static bool recognise(struct archive_reader *reader, struct error *error)
+{
+    char start[ZIP_LOCAL_HEADER_BYTES + sizeof ARCHIVE_MANIFEST] = "";
+    int fd = fileno(reader->file);
+
+    if (pread(fd, start, sizeof start - 1, 0) < 0 ||
+        (reader->size > SEAL_BYTES &&
+         pread(fd, reader->seal, SEAL_BYTES, (off_t)(reader->size - SEAL_BYTES)) < 0))
+        return error_set(error, "cannot read it: %s", strerror(errno));
+    reader->has_seal = memcmp(reader->seal, SEAL_PREFIX, strlen(SEAL_PREFIX)) == 0;
+
+    if (memcmp(start, JOURNAL_MAGIC, sizeof JOURNAL_MAGIC) == 0)
+        return error_set(error,
+                         "not a schedule but the journal of one; name the .rws file that it belongs to");
+    if (!reader->has_seal &&
+        strncmp(start, ZIP_MAGIC, reader->size < strlen(ZIP_MAGIC) ? reader->size : strlen(ZIP_MAGIC)) != 0)
+        return error_set(error, "not a schedule: it is not a zip file");
+    reader->begins_as_schedule =
+        reader->size < sizeof start || strcmp(start + ZIP_LOCAL_HEADER_BYTES, ARCHIVE_MANIFEST) == 0;
+    return true;
+}
+
+static bool refuse_zip(const struct archive_reader *reader, const char *problem, struct error *error)
+{
+    if (reader->has_seal)
+        return archive_check_seal(reader, error) && error_set(error, "the schedule is damaged: %s", problem);
+    if (reader->begins_as_schedule)
+        return error_set(error,
+                         "the schedule is truncated or damaged: its end is missing; copy or record it again");
+    return error_set(error, "not a schedule: %s", problem);
+}
+
+static bool open_zip(struct archive_reader *reader, struct error *error)
+{
+    zip_error_t problem;
+
+    zip_error_init(&problem);
+    zip_source_t *source = zip_source_filep_create(reader->file, 0, (zip_int64_t)reader->size, &problem);
+    if (source && !(reader->zip = zip_open_from_source(source, ZIP_RDONLY, &problem))) {
+        refuse_zip(reader, zip_error_strerror(&problem), error);
+        zip_source_free(source);
+        reader->file = NULL;
+    } else if (!source) {
+        error_set(error, "cannot read it: %s", zip_error_strerror(&problem));
+    }
+    zip_error_fini(&problem);
+    return reader->zip;
+}
+
+struct archive_reader *archive_open(const char *path, struct error *error)
+{
+    struct archive_reader *reader = memory_new(1, sizeof *reader);
+
+    if (open_file(reader, path, error) && recognise(reader, error) && open_zip(reader, error))
+        return reader;
+    archive_close(reader);
+    return NULL;
+}
+
+void archive_close(struct archive_reader *reader)
+{
+    if (!reader)
+        return;
+    if (reader->records)
+        zip_fclose(reader->records);
+    if (reader->zip)
+        zip_discard(reader->zip);
+    else if (reader->file)
+        fclose(reader->file);
+    free(reader);
+}
+
+bool archive_check_seal(const struct archive_reader *reader, struct error *error)
+{
+    char digits[SEAL_DIGITS + 1];
+
+    if (!reader->has_seal)
+        return error_set(error,
+                         "the schedule is damaged or was repacked: the checksum at its end is missing");
+    if (!archive_seal(fileno(reader->file), reader->size - SEAL_DIGITS, digits))
+        return error_set(error, "cannot read it: %s", strerror(errno));
+    if (strcmp(digits, reader->seal + strlen(SEAL_PREFIX)) != 0)
+        return error_set(error,
+                         "the schedule is damaged: its checksum does not match; copy or record it again");
+    return true;
+}
+
+/* Reads one byte too many, since libzip checks an entry's CRC only on reaching its end. */
+static bool read_entry(struct archive_reader *reader, const zip_stat_t *entry, char *text,
+                       struct error *error)
+{
+    zip_file_t *file = zip_fopen_index(reader->zip, entry->index, 0);
+    if (!file)
+        return error_set(error, "the schedule is damaged: cannot unpack its manifest: %s",
+                         zip_strerror(reader->zip));
+
+    char extra;
+    bool ok =
+        zip_fread(file, text, entry->size) == (zip_int64_t)entry->size && zip_fread(file, &extra, 1) == 0;
+    zip_fclose(file);
+    return ok ||
+           error_set(error, "the schedule is damaged: its manifest does not match its size and checksum");
+}
+
+char *archive_read_manifest(struct archive_reader *reader, size_t *length, struct error *error)
+{
+    zip_stat_t entry;
+
+    if (zip_stat(reader->zip, ARCHIVE_MANIFEST, 0, &entry) != 0) {
+        refuse_zip(reader, "the zip holds no " ARCHIVE_MANIFEST, error);
+        return NULL;
+    }
+    if (entry.size > LIMIT_MANIFEST_BYTES) {
+        error_set(error, "the schedule is damaged: its manifest is past the limit of %d bytes",
+                  LIMIT_MANIFEST_BYTES);
+        return NULL;
+    }
+
+    char *text = memory_new(entry.size + 1, 1);
+    if (!read_entry(reader, &entry, text, error)) {
+        free(text);
+        return NULL;
+    }
+    *length = entry.size;
+    return text;
+}
+
+static bool open_records(struct archive_reader *reader, struct error *error)
+{
+    zip_stat_t entry;
+
+    if (zip_stat(reader->zip, ARCHIVE_RECORDS, 0, &entry) != 0)
+        return error_set(error, "the zip holds no " ARCHIVE_RECORDS);
+    /* A second layer of compression could only serve to make a small file enormous. */
+    if (entry.comp_method != ZIP_CM_STORE)
+        return error_set(error, "the zip compresses " ARCHIVE_RECORDS " again");
+    reader->records = zip_fopen_index(reader->zip, entry.index, 0);
+    return reader->records || error_set(error, "cannot unpack the records: %s", zip_strerror(reader->zip));
+}
+
+bool archive_read_records(struct archive_reader *reader, void *buffer, size_t capacity, size_t *length,
+                          struct error *error)
+{
+    if (!reader->records && !open_records(reader, error))
+        return false;
+
+    zip_int64_t count = zip_fread(reader->records, buffer, capacity);
+    if (count < 0)
+        return error_set(error, "cannot unpack the records: %s", zip_file_strerror(reader->records));
+    *length = (size_t)count;
+    return true;
+}

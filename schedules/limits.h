@@ -1,0 +1,29 @@
+/*
+ * What a schedule may hold. Each limit lies far above real use, and keeps a damaged or hostile file
+ * from costing much time or memory. Writers obey them too, so whatever is written can be read.
+ */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    LIMIT_THREADS = 1 << 20,
+    /* The sites that records name, not all that were hooked. */
+    LIMIT_SITES = 1 << 18,
+    LIMIT_CLASSES = 1 << 18,
+    LIMIT_EXCEPTIONS = 1 << 16,
+    /* The items in a list of strings, such as the command. */
+    LIMIT_LIST_ITEMS = 1 << 16,
+    /* Twice the longest argument that Linux passes to a program. */
+    LIMIT_STRING_BYTES = 256 << 10,
+    LIMIT_MANIFEST_BYTES = 64 << 20,
+    LIMIT_MANIFEST_DEPTH = 16,
+    LIMIT_COLUMNS = 64,
+    /* One zstd frame of records, once decompressed. */
+    LIMIT_BLOCK_BYTES = 2 << 20,
+    /* The zip's own table of contents, which libzip holds in memory. */
+    LIMIT_ARCHIVE_ENTRIES = 64,
+};
+
+/* Hours of the busiest program. */
+#define LIMIT_RECORDS (UINT64_C(1) << 34)
