@@ -246,9 +246,9 @@ static void assert_fails_without_stack_maps(void **state, const struct jdk *jdk,
     jar_add(jar, file, bytes, size, ZIP_CM_STORE);
     jar_finish(jar);
     rewritten = jar_read(rewrite(state, original, &shapes[0], jdk), file, &size);
-    name = memmem(rewritten, size, "StackMapTable", strlen("StackMapTable"));
-    assert_non_null(name);
-    *name = 'X';
+    /* The rewriter appends a constant of its own with that name. */
+    while ((name = memmem(rewritten, size, "StackMapTable", strlen("StackMapTable"))))
+        *name = 'X';
     jar = jar_create(damaged);
     jar_add(jar, file, rewritten, size, ZIP_CM_STORE);
     jar_finish(jar);
