@@ -85,6 +85,18 @@ void plan_copy(struct plan *plan, const struct plan *original);
 void plan_add_turn(struct plan *plan, struct turn turn);
 void plan_add_wakeup(struct plan *plan, struct wakeup wakeup);
 
+/* Inserting into a full plan pushes its last turn out. */
+void plan_insert_turn(struct plan *plan, size_t index, struct turn turn);
+void plan_remove_turns(struct plan *plan, size_t first, size_t count);
+
+static inline bool turn_is_cut_short(const struct turn *turn)
+{
+    return turn->end == TURN_UNTIL_PLACE || turn->end == TURN_UNTIL_COUNT;
+}
+
+/* True if the turn begins with a preemption. */
+bool plan_turn_preempts(const struct plan *plan, size_t index);
+
 /* For a noted plan, the number of its schedule's choices for which choice_preempts() held. */
 size_t plan_preemptions(const struct plan *plan);
 
