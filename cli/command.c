@@ -38,6 +38,7 @@ static struct json *open_json(const struct arguments *arguments, struct error *e
     const char *path = arguments_text(arguments, &option_json);
 
     if (path && (is_same_file(path, arguments->operand) ||
+                 is_same_file(path, arguments_text(arguments, &option_near)) ||
                  is_same_file(path, arguments_text(arguments, &option_output)))) {
         error_set(error, "--json would overwrite %s; give it a file of its own", path);
         return NULL;
@@ -56,7 +57,6 @@ static void report_trouble(struct invocation *invocation, const struct error *er
 static void invoke(const struct command *command, struct invocation *invocation,
                    const struct error *usage_error)
 {
-    int64_t start = clock_nanos(CLOCK_MONOTONIC);
     struct error error;
 
     invocation->json = open_json(&invocation->arguments, &error);
@@ -72,7 +72,8 @@ static void invoke(const struct command *command, struct invocation *invocation,
         report_trouble(invocation, &error);
     }
     json_string(invocation->json, "outcome", outcome_name(invocation->outcome));
-    json_seconds(invocation->json, "seconds", (clock_nanos(CLOCK_MONOTONIC) - start) / NANOS_PER_MILLI);
+    json_seconds(invocation->json, "seconds",
+                 (clock_nanos(CLOCK_MONOTONIC) - invocation->started_at) / NANOS_PER_MILLI);
     if (!json_finish(invocation->json, &error)) {
         say("%s", error.message);
         invocation_conclude(invocation, OUTCOME_ERROR);
@@ -81,7 +82,7 @@ static void invoke(const struct command *command, struct invocation *invocation,
 
 int command_run(const struct command *command, char *const *words)
 {
-    struct invocation invocation = {.outcome = OUTCOME_PASS};
+    struct invocation invocation = {.started_at = clock_nanos(CLOCK_MONOTONIC), .outcome = OUTCOME_PASS};
     struct error usage_error;
     bool parsed = arguments_parse(&command->syntax, words, &invocation.arguments, &usage_error);
 

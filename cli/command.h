@@ -13,6 +13,8 @@ struct invocation {
     struct arguments arguments;
     /* The open --json object, to which the subcommand adds any key but "outcome" and "seconds". */
     struct json *json;
+    /* On the monotonic clock. */
+    int64_t started_at;
     /* Starts as OUTCOME_PASS. */
     enum outcome outcome;
     int exit_status;
@@ -28,7 +30,8 @@ struct command {
     bool (*run)(struct invocation *invocation, struct error *error);
 };
 
-extern const struct command command_record, command_replay, command_show, command_rewrite;
+extern const struct command command_record, command_replay, command_explore, command_shrink, command_show,
+    command_rewrite;
 
 /* Runs a subcommand on the words after its name, and returns the exit status. */
 int command_run(const struct command *command, char *const *words);

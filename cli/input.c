@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -40,8 +39,7 @@ static bool recover_if_needed(const char *name, struct error *error)
 /* The schedule is unlinked at once, so that it goes away however the command ends. */
 static bool convert_to_temporary(struct input *input, const char *journal, struct error *error)
 {
-    const char *folder = getenv("TMPDIR");
-    char *path = memory_format("%s/reweave-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    char *path = path_temporary_template();
     int placeholder = mkostemp(path, O_CLOEXEC);
 
     if (placeholder < 0) {

@@ -65,7 +65,7 @@ static bool build_words(struct jvm *jvm, const struct jvm_launch *launch, struct
     free(library);
 
     if (launch->processors)
-        add_and_free(words, memory_format("-XX:ActiveProcessorCount=%" PRIu32, launch->processors));
+        add_and_free(words, memory_format(JVM_PROCESSORS_OPTION "%" PRIu32, launch->processors));
     for (size_t i = 1; i < launch->command->count; i++)
         string_list_add(words, launch->command->items[i]);
     return true;
@@ -138,6 +138,8 @@ bool jvm_start(struct jvm *jvm, const struct jvm_launch *launch, struct error *e
         .last_poll = clock_nanos(CLOCK_MONOTONIC),
     };
     jvm->page = status_create(&jvm->page_path, error);
+    if (jvm->page)
+        jvm->page->request = launch->request;
     bool started = jvm->page && (!launch->capture || open_output(jvm, error)) &&
                    build_words(jvm, launch, &words, error) && spawn(jvm, launch, words.items, error);
 
@@ -147,14 +149,22 @@ bool jvm_start(struct jvm *jvm, const struct jvm_launch *launch, struct error *e
     return started;
 }
 
+static void terminate_texts(struct status_page *page)
+{
+    page->message[sizeof page->message - 1] = '\0';
+    page->remarks[sizeof page->remarks - 1] = '\0';
+    page->result.coverage[sizeof page->result.coverage - 1] = '\0';
+    page->result.races[sizeof page->result.races - 1] = '\0';
+    page->result.story[sizeof page->result.story - 1] = '\0';
+}
+
 static void note_end(struct jvm *jvm, int wait_status)
 {
     jvm->has_ended = true;
     jvm->exit_signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
     jvm->exit_status = jvm->exit_signal ? SIGNAL_STATUS_BASE + jvm->exit_signal : WEXITSTATUS(wait_status);
-    /* The JVM may have died halfway through writing these. */
-    jvm->page->message[sizeof jvm->page->message - 1] = '\0';
-    jvm->page->remarks[sizeof jvm->page->remarks - 1] = '\0';
+    /* The JVM may have died halfway through writing one. */
+    terminate_texts(jvm->page);
 }
 
 /* After its verdict, the only sign of life that counts for a JVM is to exit. */

@@ -12,6 +12,8 @@
 
 #include <sys/types.h>
 
+#define JVM_PROCESSORS_OPTION "-XX:ActiveProcessorCount="
+
 /* The agent finds stalls itself. This is for a JVM too stuck for that, so it is far beyond any pause. */
 enum {
     JVM_PATIENCE_SECONDS = 30
@@ -24,6 +26,8 @@ struct jvm_launch {
     const char *directory;
     /* Borrowed. jvm_start() supplies `status`. */
     struct agent_options agent;
+    /* What an exploring agent finds on the status page. */
+    struct search_request request;
     /* The number of processors that the JVM sees, or 0 for the real one. */
     uint32_t processors;
     /* Keep standard output and error for jvm_output(), and give no input. Otherwise all are inherited. */

@@ -8,10 +8,7 @@
 #define VERSION "0.1.0"
 
 static const struct command *const commands[] = {
-    &command_record,
-    &command_replay,
-    &command_show,
-    &command_rewrite,
+    &command_record, &command_replay, &command_explore, &command_shrink, &command_show, &command_rewrite,
 };
 
 static void print_help(FILE *out)
@@ -19,6 +16,7 @@ static void print_help(FILE *out)
     fputs("Usage: reweave COMMAND [OPTIONS]\n"
           "\n"
           "Records how the threads of a Java program interleave, and replays that exactly.\n"
+          "Searches other interleavings for one that fails.\n"
           "\n"
           "Commands:\n",
           out);
@@ -28,6 +26,7 @@ static void print_help(FILE *out)
           "Example:\n"
           "  reweave record -o run.rws -- java -cp classes Main\n"
           "  reweave replay run.rws\n"
+          "  reweave explore -- java -cp classes Main\n"
           "\n"
           "'reweave COMMAND --help' describes a command, and 'reweave --version' gives the version.\n",
           out);

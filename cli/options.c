@@ -1,13 +1,18 @@
 #include "cli/options.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define DIGITS "0123456789"
+
 enum {
-    HELP_NAME_WIDTH = 22
+    HELP_NAME_WIDTH = 22,
+    /* About three years, so that sums of such times in nanoseconds cannot overflow. */
+    SECONDS_LIMIT = 100 * 1000 * 1000,
 };
 
 struct given_option {
@@ -21,6 +26,9 @@ const struct option option_help = {"--help", "-h", OPTION_FLAG, NULL, "show this
 const struct option option_output = {"--output", "-o", OPTION_TEXT, "FILE", "where to write the result"};
 const struct option option_trust = {"--trust", NULL, OPTION_FLAG, NULL,
                                     "run the stored command without asking, this once"};
+const struct option option_near = {"--near", NULL, OPTION_TEXT, "FILE", "search around the schedule in FILE"};
+const struct option option_time = {"--time", NULL, OPTION_SECONDS, "SECONDS",
+                                   "how long to search (default 10)"};
 const struct option option_include = {"--include", NULL, OPTION_LIST, "PATTERN",
                                       "hook monitors and accesses only in matching methods"};
 const struct option option_exclude = {"--exclude", NULL, OPTION_LIST, "PATTERN",
@@ -61,14 +69,30 @@ static const struct option *find_option(const struct option *const *options, con
     return NULL;
 }
 
+bool option_parse_number(const char *text, uint64_t *number)
+{
+    errno = 0;
+    *number = strtoull(text, NULL, 10);
+    return *text && !text[strspn(text, DIGITS)] && errno == 0;
+}
+
 /* Returns 0 unless the text is a count. */
 static uint64_t parse_count(const char *text)
 {
-    if (text[strspn(text, "0123456789")])
+    uint64_t count;
+
+    return option_parse_number(text, &count) ? count : 0;
+}
+
+/* Returns 0 unless the text is a number of seconds. */
+static int64_t parse_nanos(const char *text)
+{
+    char *end;
+    double seconds = strtod(text, &end);
+
+    if (*end || text[strspn(text, DIGITS ".")] || seconds > SECONDS_LIMIT)
         return 0;
-    errno = 0;
-    uint64_t count = strtoull(text, NULL, 10);
-    return errno ? 0 : count;
+    return (int64_t)(seconds * NANOS_PER_SECOND);
 }
 
 static bool check_value(const struct option *option, const char *value, struct error *error)
@@ -79,6 +103,11 @@ static bool check_value(const struct option *option, const char *value, struct e
         return error_set(error, "%s needs a value: %s", option->name, option->value_name);
     if (option->type == OPTION_COUNT && parse_count(value) == 0)
         return error_set(error, "%s needs a whole number from 1 up, not '%s'", option->name, value);
+    if (option->type == OPTION_NUMBER && !option_parse_number(value, &(uint64_t){0}))
+        return error_set(error, "%s needs a whole number from 0 up, not '%s'", option->name, value);
+    if (option->type == OPTION_SECONDS && parse_nanos(value) == 0)
+        return error_set(error, "%s needs a number of seconds above 0 and up to %d, not '%s'", option->name,
+                         SECONDS_LIMIT, value);
     return true;
 }
 
@@ -205,6 +234,13 @@ uint64_t arguments_count(const struct arguments *arguments, const struct option 
     const char *text = arguments_text(arguments, option);
 
     return text ? parse_count(text) : 0;
+}
+
+int64_t arguments_nanos(const struct arguments *arguments, const struct option *option)
+{
+    const char *text = arguments_text(arguments, option);
+
+    return text ? parse_nanos(text) : 0;
 }
 
 static void print_options(const struct option *const *options, FILE *out)

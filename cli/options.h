@@ -14,8 +14,10 @@
 enum option_type {
     OPTION_FLAG,
     OPTION_TEXT,
-    OPTION_COUNT, /* a whole number from 1 up */
-    OPTION_LIST,  /* text that may be given many times */
+    OPTION_COUNT,   /* a whole number from 1 up */
+    OPTION_NUMBER,  /* a whole number from 0 up */
+    OPTION_SECONDS, /* a time, perhaps with a fraction */
+    OPTION_LIST,    /* text that may be given many times */
 };
 
 struct option {
@@ -28,7 +30,8 @@ struct option {
 
 /* Every subcommand takes these two without listing them. */
 extern const struct option option_json, option_help;
-extern const struct option option_output, option_trust, option_include, option_exclude, option_fields;
+extern const struct option option_output, option_trust, option_near, option_time;
+extern const struct option option_include, option_exclude, option_fields;
 
 /* Whether "-- java ARGS..." may follow. */
 enum java_use {
@@ -70,6 +73,10 @@ bool arguments_has(const struct arguments *arguments, const struct option *optio
 /* For an option that was not given, these return NULL, 0 and an empty list. */
 const char *arguments_text(const struct arguments *arguments, const struct option *option);
 uint64_t arguments_count(const struct arguments *arguments, const struct option *option);
+int64_t arguments_nanos(const struct arguments *arguments, const struct option *option);
 const struct string_list *arguments_list(const struct arguments *arguments, const struct option *option);
+
+/* Succeeds only if all of the text is a whole number. */
+bool option_parse_number(const char *text, uint64_t *number);
 
 void syntax_print_help(const struct syntax *syntax, FILE *out);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,6 +27,13 @@ char *path_absolute(const char *path, struct error *error)
 
     free(directory);
     return absolute;
+}
+
+char *path_temporary_template(void)
+{
+    const char *folder = getenv("TMPDIR");
+
+    return memory_format("%s/reweave-XXXXXX", folder && *folder ? folder : P_tmpdir);
 }
 
 char *path_hold_open(const char *path, int *descriptor, struct error *error)

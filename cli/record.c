@@ -6,6 +6,7 @@
 #include "cli/say.h"
 #include "cli/signals.h"
 #include "cli/trust.h"
+#include "cli/verdict.h"
 #include "report/summary.h"
 #include "schedules/schedule.h"
 
@@ -124,24 +125,13 @@ static bool record_once(struct invocation *invocation, const struct destination 
     return recorded;
 }
 
-/*
- * A JVM that crashed has failed too, although its schedule stops short of that and so passes. The exit
- * status of a run that the user ended is no failure of the program's.
- */
-static enum outcome judge_run(const struct manifest *manifest)
-{
-    if (manifest->outcome != OUTCOME_PASS && manifest->outcome != OUTCOME_EXIT)
-        return manifest->outcome;
-    return manifest->exit_status != 0 && !signals_interruption() ? OUTCOME_EXIT : OUTCOME_PASS;
-}
-
 /* Keeps the run and concludes the invocation if the run fails. */
 static bool attempt(struct invocation *invocation, const struct destination *destination, uint64_t number,
                     struct error *error)
 {
     struct run run;
     bool worked = record_run(invocation, destination, &run, error);
-    enum outcome outcome = worked ? judge_run(schedule_manifest(run.reader)) : OUTCOME_PASS;
+    enum outcome outcome = worked ? verdict_on_recording(schedule_manifest(run.reader)) : OUTCOME_PASS;
 
     if (outcome != OUTCOME_PASS) {
         char *ending = summary_ending(schedule_manifest(run.reader));

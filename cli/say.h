@@ -4,8 +4,16 @@
  */
 #pragma once
 
+#include <stddef.h>
+
 /* Prints "reweave: " and one line. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Says each line of the text, if it has any. */
 void say_lines(const char *text);
+
+/* Shows what a program printed, escaped but with its own lines and no prefix. A zero byte follows it. */
+void say_output(const char *output, size_t size);
+
+/* On a terminal, shows a line of plain ASCII that the next words replace. Elsewhere it does nothing. */
+void say_progress(const char *line);

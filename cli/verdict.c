@@ -58,7 +58,8 @@ static bool ends_at_a_standstill(const struct manifest *manifest)
 /* The agent ends the JVM itself in these cases, so its exit status says nothing about the program. */
 static bool is_ended_by_agent(const struct manifest *manifest)
 {
-    return manifest->cut_short || ends_at_a_standstill(manifest);
+    return manifest->cut_short || ends_at_a_standstill(manifest) ||
+           (manifest->explored && manifest->outcome == OUTCOME_EXCEPTION);
 }
 
 static char *describe_missing_verdict(const struct jvm *jvm)
@@ -141,4 +142,11 @@ void verdict_free(struct verdict *verdict)
     free(verdict->report);
     free(verdict->remarks);
     free(verdict->output);
+}
+
+enum outcome verdict_on_recording(const struct manifest *manifest)
+{
+    if (manifest->outcome != OUTCOME_PASS && manifest->outcome != OUTCOME_EXIT)
+        return manifest->outcome;
+    return manifest->exit_status != 0 && !signals_interruption() ? OUTCOME_EXIT : OUTCOME_PASS;
 }

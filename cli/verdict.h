@@ -49,3 +49,10 @@ bool replay_request_choose_command(struct replay_request *request, const char *n
  */
 bool verdict_obtain(const struct replay_request *request, struct verdict *verdict, struct error *error);
 void verdict_free(struct verdict *verdict);
+
+/*
+ * Whether the run that has just written this schedule failed. A JVM that crashed has failed too, although
+ * its schedule stops short of that and so passes. The exit status of a run that the user ended is no
+ * failure of the program's.
+ */
+enum outcome verdict_on_recording(const struct manifest *manifest);

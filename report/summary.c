@@ -54,6 +54,11 @@ char *summary_ending(const struct manifest *manifest)
     }
 }
 
+static const char *origin_of(const struct manifest *manifest)
+{
+    return manifest->explored ? "explored" : "recorded";
+}
+
 static void print_field(FILE *out, const char *label, const char *text)
 {
     fprintf(out, "%-*s ", LABEL_WIDTH, label);
@@ -94,6 +99,7 @@ static void print_threads(FILE *out, const struct manifest *manifest)
 void summary_print(FILE *out, const char *path, const struct manifest *manifest)
 {
     print_field(out, "Schedule:", path);
+    print_field(out, "Origin:", origin_of(manifest));
     print_words(out, "Command:", &manifest->command);
     print_field(out, "Directory:", manifest->directory);
     print_field(out, "JDK:", manifest->java_version);
@@ -131,6 +137,7 @@ void summary_add_result(struct json *json, const struct manifest *manifest)
 
 void summary_add_details(struct json *json, const struct manifest *manifest)
 {
+    json_string(json, "origin", origin_of(manifest));
     json_strings(json, "command", &manifest->command);
     json_string(json, "directory", manifest->directory);
     json_string(json, "java_version", manifest->java_version);
