@@ -8,7 +8,7 @@
 
 static void help_and_version_go_to_standard_output(void **state)
 {
-    static const char *const commands[] = {"record", "replay", "show", "rewrite"};
+    static const char *const commands[] = {"record", "replay", "explore", "shrink", "show", "rewrite"};
     const char *overview = REWEAVE(0, "--help")->out;
 
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
@@ -38,6 +38,18 @@ static void wrong_usage_exits_125_and_says_why(void **state)
         {WORDS("record", "--until-failure", "99999999999999999999", "--", "java"), "whole number"},
         {WORDS("replay"), "needs a schedule file"},
         {WORDS("replay", "a", "--trust=yes"), "takes no value"},
+        {WORDS("explore"), "needs a Java command"},
+        {WORDS("explore", "--time", "0", "--", "java"), "number of seconds"},
+        {WORDS("explore", "--time", "1e3", "--", "java"), "number of seconds"},
+        {WORDS("explore", "--seed=-1", "--", "java"), "from 0 up"},
+        {WORDS("explore", "--jobs", "99999", "--", "java"), "--jobs can be at most"},
+        {WORDS("explore", "--shard", "0/2", "--", "java"), "--shard needs I/N"},
+        {WORDS("explore", "--shard", "3/2", "--", "java"), "--shard needs I/N"},
+        {WORDS("explore", "--shard", "2", "--", "java"), "--shard needs I/N"},
+        {WORDS("explore", "--strategy", "luck", "--", "java"), "portfolio"},
+        {WORDS("explore", "--max-preemptions", "2", "--", "java"), "needs --strategy systematic"},
+        {WORDS("explore", "--near", "a.rws", "--json", "a.rws"), "would overwrite"},
+        {WORDS("shrink"), "needs a schedule file"},
         {WORDS("show", "a", "b"), "unexpected argument 'b'"},
         {WORDS("show", "a", "--trust"), "unknown option"},
         {WORDS("rewrite", "A.class"), "-o OUT"},

@@ -5,6 +5,7 @@
 #include "common/memory.h"
 #include "common/status.h"
 #include "schedules/journal.h"
+#include "tests/support/fake_search.h"
 #include "tests/support/files.h"
 #include "tests/support/test.h"
 
@@ -73,6 +74,7 @@ static void start_journal(struct fake *fake)
     struct manifest start = {.directory = getcwd(NULL, 0),
                              .java_version = "17.0.fake",
                              .processors = FAKE_JAVA_PROCESSORS,
+                             .explored = fake->options.mode == AGENT_EXPLORE,
                              .fields = fake->options.fields};
     struct site clock = site_builtin(SITE_NANO_TIME);
     struct error error;
@@ -94,7 +96,9 @@ static _Noreturn void finish(struct fake *fake, int status)
 {
     if (fake->journal)
         journal_set_complete(fake->journal);
-    else if (fake->page->phase == STATUS_RUNNING)
+    if (fake->options.mode == AGENT_EXPLORE)
+        fake_search_finish(fake->page, &fake->options);
+    if (fake->options.mode != AGENT_RECORD && fake->page->phase == STATUS_RUNNING)
         fake->page->phase = STATUS_FINISHED;
     _exit(status);
 }
@@ -143,13 +147,6 @@ static void give_verdict(struct fake *fake, const char *outcome)
     fake->page->phase = STATUS_FINISHED;
 }
 
-/* What follows "name=" in the word, or NULL. */
-static const char *value_of(const char *word, const char *name)
-{
-    return strncmp(word, name, strlen(name)) == 0 && word[strlen(name)] == '=' ? word + strlen(name) + 1
-                                                                               : NULL;
-}
-
 static int number_in(const char *value)
 {
     return (int)strtol(value, NULL, 10);
@@ -159,11 +156,11 @@ static void act_on_journal(struct fake *fake, const char *word)
 {
     const char *value;
 
-    if ((value = value_of(word, "thread")))
+    if ((value = fake_value_of(word, "thread")))
         journal_add_thread(fake->journal, THREAD_MAIN, value);
-    else if ((value = value_of(word, "exception")))
+    else if ((value = fake_value_of(word, "exception")))
         journal_exception(fake->journal, THREAD_MAIN, value);
-    else if ((value = value_of(word, "cut")))
+    else if ((value = fake_value_of(word, "cut")))
         journal_cut_short(fake->journal, value);
     else if (strcmp(word, "deadlock") == 0)
         journal_set_deadlocked(fake->journal);
@@ -175,17 +172,20 @@ static void act(struct fake *fake, const char *word)
 {
     const char *value;
 
-    if ((value = value_of(word, "print")))
+    word = fake_search_select(fake->page, &fake->options, word);
+    if (!word || fake_search_act(fake->page, &fake->options, fake->argv + AGENT_INDEX + 1, word))
+        return;
+    if ((value = fake_value_of(word, "print")))
         puts(value);
-    else if ((value = value_of(word, "remark")))
+    else if ((value = fake_value_of(word, "remark")))
         snprintf(fake->page->remarks, sizeof fake->page->remarks, "%s", value);
-    else if ((value = value_of(word, "verdict")))
+    else if ((value = fake_value_of(word, "verdict")))
         give_verdict(fake, value);
-    else if ((value = value_of(word, "exit")))
+    else if ((value = fake_value_of(word, "exit")))
         finish(fake, number_in(value));
-    else if ((value = value_of(word, "raise")))
+    else if ((value = fake_value_of(word, "raise")))
         raise(number_in(value));
-    else if ((value = value_of(word, "fail-run")) && count_run() == number_in(value))
+    else if ((value = fake_value_of(word, "fail-run")) && count_run() == number_in(value))
         finish(fake, FAKE_JAVA_FAILED_RUN);
     else if (strcmp(word, "describe") == 0)
         describe(fake);
@@ -194,7 +194,7 @@ static void act(struct fake *fake, const char *word)
     else if (strcmp(word, "echo") == 0)
         for (int byte; (byte = getchar()) != EOF;)
             putchar(byte);
-    else if (fake->journal)
+    else if (fake->options.journal && fake->journal)
         act_on_journal(fake, word);
 }
 
@@ -206,13 +206,14 @@ void fake_java_take_over(char **argv)
     char **word = argv + AGENT_INDEX + 1;
 
     setvbuf(stdout, NULL, _IONBF, 0);
-    while (*word && **word == '-')
-        word++;
+    for (; *word && **word == '-'; word++)
+        if (strcmp(*word, "-XX:+UseSerialGC") == 0 && getenv(FAKE_JAVA_COLLECTOR))
+            _exit(EXIT_FAILURE);
     if (*word && strcmp(*word, "absent") == 0)
         _exit(EXIT_SUCCESS);
     load_agent(&fake);
     if (!*word || strcmp(*word, "loaded") != 0) {
-        if (fake.options.mode == AGENT_RECORD)
+        if (fake.options.journal)
             start_journal(&fake);
         fake.page->phase = STATUS_RUNNING;
     }

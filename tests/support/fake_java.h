@@ -16,11 +16,13 @@
  *   beat               the same, but keep the heartbeat going
  *
  * Other arguments are ignored, and the last is followed by exit=0. A replay that ends in good order
- * without a verdict has passed.
+ * without a verdict has passed. fake_search.h has more arguments, for exploring.
  */
 #pragma once
 
 #define FAKE_JAVA_MESSAGE "what the agent says"
+/* With this in its environment, it refuses to start with a second collector, as a JVM does. */
+#define FAKE_JAVA_COLLECTOR "FAKE_JAVA_COLLECTOR"
 
 enum {
     FAKE_JAVA_TERMINATED = 7,
