@@ -21,14 +21,15 @@ struct offer {
 struct rivals {
     struct tally contested;
     struct tally passed_by;
-    /* A barrier is every event's rival. */
-    bool seen_barrier;
+    bool all_contested;
     bool pass_was_hasty;
 
     struct offer *offers;
     size_t offer_count;
     size_t offer_capacity;
+    /* What the latest choice showed of the threads. */
     bool last_had_company;
+    bool last_left_waiter;
     struct tally later_users;
     struct tally later_writers;
 };
@@ -54,22 +55,29 @@ static void contest(struct rivals *rivals, uint64_t event)
     rivals->pass_was_hasty |= tally_get(&rivals->passed_by, event);
 }
 
+static void contest_all(struct rivals *rivals)
+{
+    rivals->all_contested = true;
+    rivals->pass_was_hasty |= rivals->passed_by.count > 0;
+}
+
 static void add_offer(struct rivals *rivals, const struct step *step, bool taken, uint64_t event)
 {
     rivals->offers =
         memory_grow(rivals->offers, &rivals->offer_capacity, rivals->offer_count + 1, sizeof *rivals->offers);
     rivals->offers[rivals->offer_count++] =
         (struct offer){step->location, step->thread, step->writes, taken, event};
-    if (trace_step_is_barrier(step)) {
-        rivals->seen_barrier = true;
-        rivals->pass_was_hasty |= rivals->passed_by.count > 0;
-    }
+    rivals->last_left_waiter |=
+        taken ? step->kind == SITE_WAIT : step->kind == SITE_WAKE || step->readiness == STEP_SPURIOUS;
+    if (trace_step_is_barrier(step))
+        contest_all(rivals);
 }
 
 void rivals_note(struct rivals *rivals, const struct choice *choice, size_t index, uint64_t event)
 {
     const struct step *step = &choice->steps[index];
 
+    rivals->last_left_waiter = false;
     /* The steps not taken go last, since their threads still stand before them afterwards. */
     add_offer(rivals, step, true, event);
     for (size_t i = 0; i < choice->count; i++) {
@@ -101,6 +109,9 @@ void rivals_end_schedule(struct rivals *rivals, bool complete)
     /* A step that ends the schedule, such as an exit, stops every other thread. */
     bool stops_others = complete && rivals->last_had_company;
 
+    /* A spurious wake-up is on offer only while some thread can run, so any step may take its chance away. */
+    if (complete && rivals->last_left_waiter)
+        contest_all(rivals);
     tally_clear(&rivals->later_users);
     tally_clear(&rivals->later_writers);
     while (rivals->offer_count > 0) {
@@ -117,7 +128,7 @@ void rivals_end_schedule(struct rivals *rivals, bool complete)
 
 bool rivals_pass_by(struct rivals *rivals, uint64_t event)
 {
-    if (rivals->seen_barrier || tally_get(&rivals->contested, event))
+    if (rivals->all_contested || tally_get(&rivals->contested, event))
         return false;
     *tally_at(&rivals->passed_by, event) = true;
     return true;

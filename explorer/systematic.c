@@ -44,9 +44,12 @@ struct search {
     struct strategy_options settings;
     struct rivals *rivals;
     bool gave_up;
+    /* Of the search's first schedule, or 0 before that has ended. */
+    uint64_t opening_signature;
 
     /* One pass covers one bound. */
     uint32_t bound;
+    bool past_opening;
     bool bound_mattered;
     bool fairness_mattered;
     /* From a state to the most preemptions that were to spare there, plus 1. */
@@ -184,7 +187,12 @@ static void add_choice_node(struct search *search, const struct choice *choice, 
         add_step_option(search, node, choice, choice->current);
     }
     for (size_t i = 0; i < choice->count; i++) {
-        if (choice->steps[i].readiness != STEP_BLOCKED && !(node->current_is_ready && i == choice->current))
+        if (step_is_due(&choice->steps[i]) && !(node->current_is_ready && i == choice->current))
+            add_step_option(search, node, choice, i);
+    }
+    /* With these last, the first option is always free, and so every pass opens with the same schedule. */
+    for (size_t i = 0; i < choice->count; i++) {
+        if (choice->steps[i].readiness == STEP_SPURIOUS)
             add_step_option(search, node, choice, i);
     }
 }
@@ -316,18 +324,33 @@ static bool end_pass(struct search *search)
         more = search->bound_mattered && search->bound < search->settings.max_preemptions;
         search->bound += more;
     }
+    search->past_opening = false;
     search->bound_mattered = false;
     search->fairness_mattered = false;
     tally_clear(&search->states);
     return more;
 }
 
+/* A pass's first schedule has no path to follow, so it is compared with the first of all. */
+static bool repeats_opening(struct search *search)
+{
+    uint64_t signature = 0;
+
+    for (size_t i = 0; i < search->node_count; i++)
+        signature = dice_hash(signature, search->nodes[i].signature);
+    if (!search->opening_signature)
+        search->opening_signature = signature;
+    return signature == search->opening_signature;
+}
+
 static bool end(struct strategy *strategy)
 {
     struct search *search = (struct search *)strategy;
 
-    if (!search->coasting && search->depth < search->node_count)
+    if (!search->coasting &&
+        (search->depth < search->node_count || (!search->past_opening && !repeats_opening(search))))
         give_up(search, COVERAGE_UNREPEATABLE);
+    search->past_opening = true;
     rivals_end_schedule(search->rivals, !search->coasting);
     return !search->gave_up && (backtrack(search) || end_pass(search));
 }
