@@ -1,6 +1,6 @@
 /*
  * Hooks on field and array accesses. The operands are copied on the stack and stay where they are,
- * so no frame changes, and a NullPointerException still names the expression that was null.
+ * so no frame changes, and the message for a null receiver still names where it came from.
  */
 #pragma once
 
