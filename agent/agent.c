@@ -10,14 +10,22 @@
 #include "common/memory.h"
 #include "schedules/manifest.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum {
     OLDEST_JDK = 17,
+    FIRST_JDK_WITH_VIRTUAL_THREADS = 21,
     NEWEST_JDK = 25
 };
 
 struct agent agent;
+
+static const struct mode *const MODES[] = {
+    [AGENT_RECORD] = &record_mode,
+    [AGENT_REPLAY] = &replay_mode,
+    [AGENT_EXPLORE] = &explore_mode,
+};
 
 static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
@@ -26,7 +34,8 @@ static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
     hotspot_start(env);
     threads_start(env);
     bridge_start(env, agent.mode->start(env));
-    thread_adopt(env, THREAD_MAIN);
+    if (!agent.defers_main)
+        thread_adopt(env, THREAD_MAIN);
     if (agent.status)
         agent.status->phase = STATUS_RUNNING;
 }
@@ -34,7 +43,8 @@ static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *env)
 {
     (void)jvmti;
-    thread_end(env);
+    (void)env;
+    thread_end();
     agent.mode->stop();
 }
 
@@ -47,8 +57,18 @@ static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread
 static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
     (void)jvmti;
+    (void)env;
     (void)thread;
-    thread_end(env);
+    thread_end();
+}
+
+static void JNICALL on_contention(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jobject monitor)
+{
+    (void)jvmti;
+    (void)env;
+    (void)thread;
+    if (thread_current())
+        agent.mode->contended(thread_current(), monitor);
 }
 
 static void require(jvmtiError status, const char *what)
@@ -57,7 +77,7 @@ static void require(jvmtiError status, const char *what)
         agent_fail("this JVM is not supported: it refused %s (JVMTI error %d)", what, status);
 }
 
-static void check_version(void)
+static long supported_version(void)
 {
     char *text = jni_system_property("java.vm.specification.version");
     long version = strtol(text, NULL, 10);
@@ -66,14 +86,37 @@ static void check_version(void)
         agent_fail("this is Java %s, and reweave needs a version from %d to %d", text, OLDEST_JDK,
                    NEWEST_JDK);
     free(text);
+    return version;
 }
 
-static void subscribe(jvmtiEnv *jvmti)
+/*
+ * JDK 21 added a capability, and events for virtual threads in place of the usual ones. They are spelt
+ * out here so that an agent built with an older JDK's headers has them.
+ */
+enum {
+    VIRTUAL_THREADS_CAPABILITY = 44,
+    EVENT_VIRTUAL_THREAD_START = 87,
+    EVENT_VIRTUAL_THREAD_END = 88
+};
+
+union callbacks {
+    jvmtiEventCallbacks named;
+    void *numbered[EVENT_VIRTUAL_THREAD_END - JVMTI_MIN_EVENT_TYPE_VAL + 1];
+};
+
+static void subscribe_to_virtual_threads(jvmtiEnv *jvmti, union callbacks *callbacks)
 {
-    static const jvmtiEvent EVENTS[] = {
-        JVMTI_EVENT_VM_INIT,    JVMTI_EVENT_VM_DEATH,           JVMTI_EVENT_THREAD_START,
-        JVMTI_EVENT_THREAD_END, JVMTI_EVENT_NATIVE_METHOD_BIND, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK,
-    };
+    jvmtiCapabilities capabilities = {0};
+
+    ((uint8_t *)&capabilities)[VIRTUAL_THREADS_CAPABILITY / CHAR_BIT] =
+        1 << VIRTUAL_THREADS_CAPABILITY % CHAR_BIT;
+    require((*jvmti)->AddCapabilities(jvmti, &capabilities), "to tell of virtual threads");
+    callbacks->numbered[EVENT_VIRTUAL_THREAD_START - JVMTI_MIN_EVENT_TYPE_VAL] = on_thread_start;
+    callbacks->numbered[EVENT_VIRTUAL_THREAD_END - JVMTI_MIN_EVENT_TYPE_VAL] = on_thread_end;
+}
+
+static void subscribe(jvmtiEnv *jvmti, long version)
+{
     jvmtiCapabilities capabilities = {
         .can_generate_all_class_hook_events = 1,
         .can_generate_early_class_hook_events = 1,
@@ -83,21 +126,29 @@ static void subscribe(jvmtiEnv *jvmti)
         .can_get_line_numbers = 1,
         .can_get_source_file_name = 1,
         .can_get_monitor_info = 1,
+        .can_generate_monitor_events = agent.rewriting.serial,
+        .can_get_owned_monitor_info = agent.options.mode == AGENT_REPLAY,
     };
-    jvmtiEventCallbacks callbacks = {
-        .VMInit = on_init,
-        .VMDeath = on_death,
-        .ThreadStart = on_thread_start,
-        .ThreadEnd = on_thread_end,
-        .NativeMethodBind = natives_on_bind,
-        .ClassFileLoadHook = class_hook_on_load,
-    };
+    union callbacks callbacks = {.numbered = {0}};
 
+    callbacks.named.VMInit = on_init;
+    callbacks.named.VMDeath = on_death;
+    callbacks.named.ThreadStart = on_thread_start;
+    callbacks.named.ThreadEnd = on_thread_end;
+    callbacks.named.MonitorContendedEnter = agent.rewriting.serial ? on_contention : NULL;
+    callbacks.named.NativeMethodBind = natives_on_bind;
+    callbacks.named.ClassFileLoadHook = class_hook_on_load;
     require((*jvmti)->AddCapabilities(jvmti, &capabilities), "the capabilities that reweave needs");
+    if (version >= FIRST_JDK_WITH_VIRTUAL_THREADS)
+        subscribe_to_virtual_threads(jvmti, &callbacks);
     require((*jvmti)->SetNativeMethodPrefix(jvmti, REWRITER_NATIVE_PREFIX), "a prefix for native methods");
-    require((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks), "reweave's callbacks");
-    for (size_t i = 0; i < COUNT_OF(EVENTS); i++)
-        require((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, EVENTS[i], NULL), "an event");
+    require((*jvmti)->SetEventCallbacks(jvmti, &callbacks.named, sizeof callbacks), "reweave's callbacks");
+    for (size_t i = 0; i < COUNT_OF(callbacks.numbered); i++) {
+        if (callbacks.numbered[i])
+            require(
+                (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_MIN_EVENT_TYPE_VAL + i, NULL),
+                "an event");
+    }
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
@@ -116,12 +167,12 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         agent.status->phase = STATUS_LOADED;
     if ((*vm)->GetEnv(vm, (void **)&agent.jvmti, JVMTI_VERSION_9) != JNI_OK)
         agent_fail("this JVM is too old: reweave needs Java %d or later", OLDEST_JDK);
-    check_version();
+    long version = supported_version();
 
-    agent.mode = agent.options.mode == AGENT_RECORD ? &record_mode : &replay_mode;
+    agent.mode = MODES[agent.options.mode];
     agent.mode->load();
     hotspot_set_flags();
     class_hook_load();
-    subscribe(agent.jvmti);
+    subscribe(agent.jvmti, version);
     return JNI_OK;
 }

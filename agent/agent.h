@@ -20,9 +20,14 @@ struct agent {
     const struct mode *mode;
     /* NULL unless the command started this JVM. */
     struct status_page *status;
-    /* The mode sets these two when it is loaded. */
+    /*
+     * The mode sets these two when it is loaded. What lasts as long as the JVM derives from the seed's
+     * low half alone, so a search can change the high half for each schedule.
+     */
     uint64_t seed;
     struct rewrite_options rewriting;
+    /* The mode takes control of the main thread itself, later. */
+    bool defers_main;
 };
 
 extern struct agent agent;

@@ -2,6 +2,7 @@
 
 #include "agent/jni_util.h"
 #include "agent/stack.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 
@@ -36,17 +37,42 @@ static void print_thread(struct report *report, const char *before, jthread thre
     free(name);
 }
 
-static void print_monitor(struct report *report, jobject monitor)
+jthread blocked_monitor_owner(jobject monitor)
 {
     jvmtiMonitorUsage usage;
 
-    print_object(report, "waits to lock", monitor);
     if ((*agent.jvmti)->GetObjectMonitorUsage(agent.jvmti, monitor, &usage) != JVMTI_ERROR_NONE)
-        return;
-    if (usage.owner)
-        print_thread(report, ", held by ", usage.owner);
+        return NULL;
     jni_release(usage.waiters);
     jni_release(usage.notify_waiters);
+    return usage.owner;
+}
+
+static void print_monitor(struct report *report, jobject monitor)
+{
+    jthread owner = blocked_monitor_owner(monitor);
+
+    print_object(report, "waits to lock", monitor);
+    if (owner)
+        print_thread(report, ", held by ", owner);
+}
+
+static void print_held(struct report *report, const struct jvm_thread *thread)
+{
+    JNIEnv *env = report->env;
+    jobject *monitors;
+    jint count;
+
+    if ((*agent.jvmti)->GetOwnedMonitorInfo(agent.jvmti, thread->object, &count, &monitors) !=
+        JVMTI_ERROR_NONE)
+        return;
+    for (jint i = 0; i < count; i++) {
+        /* The JVM goes by the stack, which still shows a monitor that the thread waits on. */
+        if (!(*env)->IsSameObject(env, monitors[i], thread->awaited))
+            print_object(report, "and holds", monitors[i]);
+        (*env)->DeleteLocalRef(env, monitors[i]);
+    }
+    jni_release(monitors);
 }
 
 static void print_wait(struct report *report, jobject monitor)
@@ -62,9 +88,7 @@ static void print_wait(struct report *report, jobject monitor)
 static void print_park(struct report *report, jthread thread)
 {
     JNIEnv *env = report->env;
-    jfieldID blocker_field =
-        jni_field(env, jni_class(env, "java/lang/Thread"), "parkBlocker", "Ljava/lang/Object;");
-    jobject blocker = (*env)->GetObjectField(env, thread, blocker_field);
+    jobject blocker = thread_park_blocker(env, thread);
     jclass ownable = jni_class(env, "java/util/concurrent/locks/AbstractOwnableSynchronizer");
 
     if (!blocker) {
@@ -80,6 +104,14 @@ static void print_park(struct report *report, jthread thread)
         print_thread(report, ", held by ", owner);
 }
 
+static bool is_in_native(const struct jvm_thread *thread)
+{
+    jint state = 0;
+
+    (*agent.jvmti)->GetThreadState(agent.jvmti, thread->object, &state);
+    return state & JVMTI_THREAD_STATE_IN_NATIVE;
+}
+
 static void print_state(struct report *report, const struct jvm_thread *thread)
 {
     enum site_kind kind = thread->point.site ? thread->point.site->kind : SITE_NONE;
@@ -90,8 +122,12 @@ static void print_state(struct report *report, const struct jvm_thread *thread)
         print_wait(report, thread->awaited);
     } else if (kind == SITE_PARK) {
         print_park(report, thread->object);
-    } else if (kind == SITE_CLASS_USE && *thread->point.site->owner) {
-        fprintf(report->out, " waits for the initialisation of %s", thread->point.site->owner);
+    } else if (kind == SITE_NONE && thread->last_class_use && !is_in_native(thread)) {
+        char *name = class_name_to_dotted(memory_string(thread->last_class_use->owner));
+        fprintf(report->out, " waits for the initialisation of %s", *name ? name : "a class");
+        free(name);
+    } else if (kind == SITE_NONE) {
+        fputs(" is blocked", report->out);
     } else {
         fputs(kind == SITE_SLEEP ? " sleeps" : " is running", report->out);
     }
@@ -109,6 +145,7 @@ static void report_thread(struct jvm_thread *thread, void *context)
         return;
     print_thread(report, "  ", thread->object);
     print_state(report, thread);
+    print_held(report, thread);
     fputc('\n', report->out);
     stack_print(env, thread->object, report->out);
     (*env)->PopLocalFrame(env, NULL);

@@ -8,3 +8,6 @@ void blocked_remember(struct jvm_thread *thread);
 
 /* What each thread waits for, who holds that, and its stack. The caller frees it. */
 char *blocked_report(JNIEnv *env);
+
+/* Returns NULL if the monitor is free. This pauses the whole JVM. */
+jthread blocked_monitor_owner(jobject monitor);

@@ -5,6 +5,7 @@
 #include "agent/muted_values.h"
 #include "agent/sites.h"
 #include "common/memory.h"
+#include "common/random.h"
 #include "java_lang_SyncPointRecorder.h"
 #include "java_lang_SyncPointStripes.h"
 #include "recorder/order.h"
@@ -27,6 +28,10 @@ SAME_OFFSET(thread_state, stack_low, Recorder_STACK_LOW);
 SAME_OFFSET(thread_state, stack_high, Recorder_STACK_HIGH);
 SAME_OFFSET(thread_state, guard_limit, Recorder_GUARD_LIMIT);
 SAME_OFFSET(thread_state, saved_random, Recorder_SAVED_RANDOM);
+SAME_OFFSET(serial_flags, epoch, Recorder_EPOCH);
+SAME_OFFSET(serial_flags, watches_all, Recorder_WATCHES_ALL);
+SAME_OFFSET(serial_flags, wants_contents, Recorder_WANTS_CONTENTS);
+SAME_OFFSET(serial_flags, plain_budget, Recorder_PLAIN_BUDGET);
 SAME_OFFSET(order, floor, Stripes_FLOOR);
 SAME_OFFSET(order, slots, Stripes_SLOTS);
 SAME_OFFSET(order, memory, Stripes_MEMORY);
@@ -46,6 +51,8 @@ EMBED_CLASS(SyncPointKeys);
 EMBED_CLASS(SyncPointStripes);
 EMBED_CLASS(SyncPointRecorder);
 
+struct serial_flags serial_flags = {.epoch = 1, .watches_all = true};
+
 static jclass bridge_class;
 
 static struct jvm_thread *thread_at(jlong state)
@@ -61,10 +68,35 @@ static void JNICALL resolve_site(JNIEnv *env, jclass bridge, jobject object, jin
     site_resolve(env, site, object);
 }
 
-static void JNICALL serial_event(JNIEnv *env, jclass bridge, jlong state, jobject object, jlong offset,
-                                 jint site)
+static void JNICALL serial_event(JNIEnv *env, jclass bridge, jlong state, jobject object, jint hash,
+                                 jlong offset, jlong content, jint site)
 {
-    agent.mode->event(thread_at(state), site_point(site), object, offset);
+    agent.mode->event(thread_at(state), site_point(site), (struct subject){object, hash, offset, content});
+}
+
+static void JNICALL plain_access(JNIEnv *env, jclass bridge, jlong state, jobject object, jint hash,
+                                 jlong offset, jlong content, jint site)
+{
+    agent.mode->plain_access(thread_at(state), site_point(site),
+                             (struct subject){object, hash, offset, content});
+}
+
+static void replace_secure_bytes(struct jvm_thread *thread, struct point point, jbyteArray array)
+{
+    JNIEnv *env = thread->env;
+    int64_t seed;
+
+    if (!agent.mode->secure_seed(thread, point, &seed))
+        return;
+    jsize size = (*env)->GetArrayLength(env, array);
+    for (jsize done = 0; done < size; done += (jsize)sizeof seed) {
+        uint64_t word = random_mix(seed, done);
+        jsize left = size - done;
+        (*env)->SetByteArrayRegion(env, array, done, left < (jsize)sizeof word ? left : (jsize)sizeof word,
+                                   (jbyte *)&word);
+        if (left <= (jsize)sizeof word)
+            break;
+    }
 }
 
 static void report_uncaught(struct jvm_thread *thread, struct point point, jthrowable exception)
@@ -77,7 +109,7 @@ static void report_uncaught(struct jvm_thread *thread, struct point point, jthro
     char *class_name = jni_object_class_name(env, exception);
     char *description = memory_format("%s%s%s", class_name, *message ? ": " : "", message);
 
-    agent.mode->uncaught(thread, point, class_name, description);
+    agent.mode->uncaught(thread, point, &(struct uncaught){exception, class_name, description});
     free(description);
     free(class_name);
     free(message);
@@ -90,8 +122,10 @@ static void JNICALL method_event(JNIEnv *env, jclass bridge, jlong state, jobjec
 
     if (point.site->kind == SITE_UNCAUGHT)
         report_uncaught(thread_at(state), point, argument);
+    else if (point.site->kind == SITE_SECURE_RANDOM)
+        replace_secure_bytes(thread_at(state), point, argument);
     else
-        agent.mode->event(thread_at(state), point, self, 0);
+        agent.mode->event(thread_at(state), point, (struct subject){.object = self});
 }
 
 static void JNICALL guard_class(JNIEnv *env, jclass bridge, jlong state, jint site)
@@ -106,11 +140,12 @@ static void JNICALL class_init_begin(JNIEnv *env, jclass bridge, jint site)
 
     if (!thread)
         return;
-    thread->outer_mutes = memory_grow(thread->outer_mutes, &thread->initialiser_capacity,
-                                      thread->initialiser_depth + 1, sizeof *thread->outer_mutes);
-    thread->outer_mutes[thread->initialiser_depth++] = thread->state->muted;
+    thread->initialisers = memory_grow(thread->initialisers, &thread->initialiser_capacity,
+                                       thread->initialiser_depth + 1, sizeof *thread->initialisers);
+    thread->initialisers[thread->initialiser_depth++] =
+        (struct initialiser){.outer_mutes = thread->state->muted};
     thread->state->muted = 0;
-    agent.mode->event(thread, site_point(site), NULL, 0);
+    agent.mode->event(thread, site_point(site), (struct subject){0});
 }
 
 static void JNICALL class_init_end(JNIEnv *env, jclass bridge, jint site)
@@ -119,8 +154,8 @@ static void JNICALL class_init_end(JNIEnv *env, jclass bridge, jint site)
 
     if (!thread || !thread->initialiser_depth)
         return;
-    agent.mode->event(thread, site_point(site), NULL, 0);
-    thread->state->muted += thread->outer_mutes[--thread->initialiser_depth];
+    agent.mode->event(thread, site_point(site), (struct subject){0});
+    thread->state->muted += thread->initialisers[--thread->initialiser_depth].outer_mutes;
 }
 
 static jlong JNICALL log_value(JNIEnv *env, jclass bridge, jlong state, jobject subject, jlong actual,
@@ -149,17 +184,23 @@ static void JNICALL on_shutdown(JNIEnv *env, jclass bridge, jobject self, jobjec
     thread_adopt(env, THREAD_SHUTDOWN);
 }
 
-static void JNICALL on_exit_call(JNIEnv *env, jclass bridge, jobject self, jobject argument, jint site)
+static void JNICALL exiting(JNIEnv *env, jclass bridge, jint status, jboolean runs_hooks)
 {
-    if (!thread_active())
-        agent.mode->lost_control("the JVM was told to shut down from outside the program, as by a signal");
+    agent.mode->exiting(thread_current(), status, runs_hooks);
+}
+
+static void JNICALL escaped(JNIEnv *env, jclass bridge, jint site)
+{
+    if (agent.mode->escaped)
+        agent.mode->escaped(env);
 }
 
 #define OBJECT "Ljava/lang/Object;"
 
 static const JNINativeMethod NATIVES[] = {
     {"resolveSite", "(" OBJECT "I)V", resolve_site},
-    {"serialEvent", "(J" OBJECT "JI)V", serial_event},
+    {"serialEvent", "(J" OBJECT "IJJI)V", serial_event},
+    {"plainAccess", "(J" OBJECT "IJJI)V", plain_access},
     {"methodEvent", "(J" OBJECT OBJECT "I)V", method_event},
     {"guardClass", "(JI)V", guard_class},
     {"classInitBegin", "(I)V", class_init_begin},
@@ -169,7 +210,8 @@ static const JNINativeMethod NATIVES[] = {
     {"mutedHash", "(" OBJECT ")I", hash_while_muted},
     {"mutedSeed", "(J)J", seed_while_muted},
     {"shutdown", "(" OBJECT OBJECT "I)V", on_shutdown},
-    {"exit", "(" OBJECT OBJECT "I)V", on_exit_call},
+    {"exiting", "(IZ)V", exiting},
+    {"escaped", "(I)V", escaped},
     {"beginTurn", "(JI)Z", bridge_begin_turn},
     {"nap", "(JI)Z", bridge_nap},
 };
@@ -208,10 +250,11 @@ static jlong first_element_offset(JNIEnv *env)
 
 void bridge_start(JNIEnv *env, void *order)
 {
-    jmethodID start = jni_static_method(env, bridge_class, "start", "(JJJ)V");
+    jmethodID start = jni_static_method(env, bridge_class, "start", "(JJJJ)V");
     void *sites = sites_start(env, bridge_class);
 
-    (*env)->CallStaticVoidMethod(env, bridge_class, start, (jlong)(uintptr_t)sites, (jlong)(uintptr_t)order,
+    (*env)->CallStaticVoidMethod(env, bridge_class, start, (jlong)(uintptr_t)sites,
+                                 (jlong)(uintptr_t)&serial_flags, (jlong)(uintptr_t)order,
                                  first_element_offset(env));
     if ((*env)->ExceptionCheck(env)) {
         (*env)->ExceptionDescribe(env);

@@ -3,6 +3,20 @@
 
 #include "agent/agent.h"
 
+/* How a serial mode steers the bridge's bytecode. Only the token's holder uses these. */
+struct serial_flags {
+    /* A class guard calls native code unless its site is stamped with this. */
+    uint32_t epoch;
+    /* Watched accesses call native code even if their site is not known to race. */
+    bool watches_all;
+    /* Accesses come with what their location holds. */
+    bool wants_contents;
+    /* Each watched access takes one away, and at zero they all call native code. */
+    int32_t plain_budget;
+};
+
+extern struct serial_flags serial_flags;
+
 /* Must happen before any rewritten code runs, and so before System is initialised. */
 void bridge_define(JNIEnv *env);
 

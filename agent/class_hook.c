@@ -64,7 +64,7 @@ static bool starts_with(const char *text, const char *prefix)
 }
 
 /* The JDK generates proxies and reflection's accessors in loaders that are not its own. */
-static bool is_jdk_class(uint64_t loader, const char *name)
+bool class_hook_is_jdk(uint64_t loader, const char *name)
 {
     const char *slash = strrchr(name, '/');
 
@@ -80,7 +80,7 @@ static bool rewrite(uint64_t loader, const char *name, const uint8_t *bytes, siz
     struct error error;
 
     options.loader = loader;
-    options.is_jdk = is_jdk_class(loader, name);
+    options.is_jdk = class_hook_is_jdk(loader, name);
     if (!rewrite_class(bytes, size, &options, result, &error)) {
         /* The JVM is likely to refuse the class too, and the program may expect that. */
         agent_remark("%s is not instrumented: %s", *name ? name : "a class", error.message);
@@ -106,7 +106,7 @@ void JNICALL class_hook_on_load(jvmtiEnv *jvmti, JNIEnv *env, jclass redefined, 
         original = bytes;
         original_size = size;
     }
-    if (name && !redefined && !is_jdk_class(loader_id, name))
+    if (agent.mode->class_loaded && name && !redefined && !class_hook_is_jdk(loader_id, name))
         agent.mode->class_loaded(name, XXH3_64bits(original, original_size));
 
     bool changed = rewrite(loader_id, name ? name : "", original, original_size, &result);

@@ -17,3 +17,4 @@ jbyteArray class_hook_hidden(JNIEnv *env, jobject loader, jstring name, jbyteArr
 
 /* A number for a class loader, the same each time. */
 uint64_t class_hook_loader_id(JNIEnv *env, jobject loader);
+bool class_hook_is_jdk(uint64_t loader, const char *name);

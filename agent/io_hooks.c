@@ -6,29 +6,71 @@
 #include "common/memory.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void before_input(void)
-{
-    struct jvm_thread *thread = thread_active();
+/* What a pipe takes without blocking once it has room, and a socket too. */
+enum {
+    SAFE_WRITE_SIZE = PIPE_BUF
+};
 
-    if (thread)
-        agent.mode->await_input(thread);
+static atomic_bool talks_to_outside;
+
+/* The ports that this process listens on, one bit each. */
+static _Atomic uint8_t own_ports[(UINT16_MAX + 1) / CHAR_BIT];
+
+bool io_hooks_talk_to_outside(void)
+{
+    return talks_to_outside;
 }
 
-static void before_output(void)
+static enum file_verdict await_files(struct file_wait wait)
+{
+    struct jvm_thread *thread = thread_active();
+
+    return thread ? agent.mode->await_files(thread, &wait) : FILE_CALL_AS_IS;
+}
+
+/* These return false if the call is to fail. */
+static bool goes_ahead(enum file_verdict verdict)
+{
+    if (verdict == FILE_ABANDONED)
+        errno = ECANCELED;
+    return verdict != FILE_ABANDONED;
+}
+
+static bool before_input(int file)
+{
+    return goes_ahead(
+        await_files((struct file_wait){SITE_INPUT, &(struct pollfd){file, POLLIN, 0}, 1, -1, true}));
+}
+
+/* Updates how long the real call is to wait. */
+static bool before_poll(struct pollfd *files, size_t count, int *millis)
+{
+    enum file_verdict verdict = await_files((struct file_wait){SITE_INPUT, files, count, *millis, false});
+
+    if (verdict == FILE_EXPIRED)
+        *millis = 0;
+    return goes_ahead(verdict);
+}
+
+static bool before_output(void)
 {
     struct jvm_thread *thread = thread_active();
 
     if (thread)
-        agent.mode->event(thread, site_point(SITE_IO), NULL, 0);
+        agent.mode->event(thread, site_point(SITE_IO), (struct subject){0});
+    return true;
 }
 
 /* All in one event, since how much one call takes depends on who is reading. */
@@ -46,57 +88,120 @@ static ssize_t write_standard_output(struct jvm_thread *thread, const char *byte
     return (ssize_t)written;
 }
 
+/* Updates how much to write. The JDK tries again with the rest. */
+static bool before_write(int file, size_t *size)
+{
+    enum file_verdict verdict =
+        await_files((struct file_wait){SITE_PAUSE, &(struct pollfd){file, POLLOUT, 0}, 1, -1, true});
+
+    if (verdict != FILE_CALL_AS_IS && *size > SAFE_WRITE_SIZE)
+        *size = SAFE_WRITE_SIZE;
+    return before_output() && goes_ahead(verdict);
+}
+
 static ssize_t hooked_write(int file, const void *bytes, size_t size)
 {
     struct jvm_thread *thread = thread_active();
 
     if (thread && file == STDOUT_FILENO)
         return write_standard_output(thread, bytes, size);
+    return file == STDERR_FILENO || before_write(file, &size) ? write(file, bytes, size) : -1;
+}
+
+static ssize_t hooked_writev(int file, const struct iovec *parts, int count)
+{
+    size_t size = SIZE_MAX;
+
+    if (!before_write(file, &size))
+        return -1;
+    if (size == SIZE_MAX || count < 1)
+        return writev(file, parts, count);
+    return write(file, parts->iov_base, parts->iov_len < size ? parts->iov_len : size);
+}
+
+static bool before_child_ends(pid_t child)
+{
+    int file = thread_active() ? (int)syscall(SYS_pidfd_open, child, 0) : -1;
+    int millis = file < 0 ? 0 : -1;
+
+    talks_to_outside = true;
+    bool waits = before_poll(&(struct pollfd){file, POLLIN, 0}, 1, &millis);
+    if (file >= 0)
+        close(file);
+    return waits;
+}
+
+static uint16_t port_of(const struct sockaddr *address)
+{
+    bool has_port = address->sa_family == AF_INET || address->sa_family == AF_INET6;
+
+    /* Both families keep it in the same place. */
+    return has_port ? ((const struct sockaddr_in *)address)->sin_port : 0;
+}
+
+static int hooked_listen(int file, int backlog)
+{
+    struct sockaddr_storage address = {0};
+
     before_output();
-    return write(file, bytes, size);
+    int result = listen(file, backlog);
+    if (result == 0 && getsockname(file, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0) {
+        uint16_t port = port_of((struct sockaddr *)&address);
+        own_ports[port / CHAR_BIT] |= 1 << port % CHAR_BIT;
+    }
+    return result;
+}
+
+static bool before_connect(const struct sockaddr *to)
+{
+    uint16_t port = port_of(to);
+
+    if (thread_active() && !(own_ports[port / CHAR_BIT] & 1 << port % CHAR_BIT))
+        talks_to_outside = true;
+    return before_output();
 }
 
 #define HOOK(before, type, name, parameters, arguments)                                                      \
     static type hooked_##name parameters                                                                     \
     {                                                                                                        \
-        before();                                                                                            \
-        return name arguments;                                                                               \
+        return (before) ? name arguments : -1;                                                               \
     }
 
 /* clang-format off */
-HOOK(before_output, ssize_t, writev, (int file, const struct iovec *parts, int count), (file, parts, count))
-HOOK(before_output, ssize_t, send, (int file, const void *bytes, size_t size, int flags), (file, bytes, size, flags))
-HOOK(before_output, ssize_t, sendto,
+HOOK(before_output(), ssize_t, send, (int file, const void *bytes, size_t size, int flags), (file, bytes, size, flags))
+HOOK(before_output(), ssize_t, sendto,
      (int file, const void *bytes, size_t size, int flags, const struct sockaddr *to, socklen_t length),
      (file, bytes, size, flags, to, length))
-HOOK(before_output, int, connect, (int file, const struct sockaddr *to, socklen_t length), (file, to, length))
-HOOK(before_output, int, shutdown, (int file, int how), (file, how))
-HOOK(before_output, int, dup2, (int from, int to), (from, to))
-HOOK(before_output, int, close, (int file), (file))
+HOOK(before_connect(to), int, connect, (int file, const struct sockaddr *to, socklen_t length), (file, to, length))
+HOOK(before_output(), int, shutdown, (int file, int how), (file, how))
+HOOK(before_output(), int, dup2, (int from, int to), (from, to))
+HOOK(before_output(), int, close, (int file), (file))
+HOOK(before_output(), int, epoll_ctl, (int file, int action, int target, struct epoll_event *event),
+     (file, action, target, event))
 
-HOOK(before_input, ssize_t, read, (int file, void *bytes, size_t size), (file, bytes, size))
-HOOK(before_input, ssize_t, readv, (int file, const struct iovec *parts, int count), (file, parts, count))
-HOOK(before_input, ssize_t, recv, (int file, void *bytes, size_t size, int flags), (file, bytes, size, flags))
-HOOK(before_input, ssize_t, recvfrom,
+HOOK(before_input(file), ssize_t, read, (int file, void *bytes, size_t size), (file, bytes, size))
+HOOK(before_input(file), ssize_t, readv, (int file, const struct iovec *parts, int count), (file, parts, count))
+HOOK(before_input(file), ssize_t, recv, (int file, void *bytes, size_t size, int flags), (file, bytes, size, flags))
+HOOK(before_input(file), ssize_t, recvfrom,
      (int file, void *bytes, size_t size, int flags, struct sockaddr *from, socklen_t *length),
      (file, bytes, size, flags, from, length))
-HOOK(before_input, int, accept, (int file, struct sockaddr *from, socklen_t *length), (file, from, length))
-HOOK(before_input, int, poll, (struct pollfd *files, nfds_t count, int millis), (files, count, millis))
-HOOK(before_input, int, epoll_wait, (int file, struct epoll_event *events, int count, int millis),
-     (file, events, count, millis))
-HOOK(before_input, pid_t, waitpid, (pid_t child, int *status, int options), (child, status, options))
-HOOK(before_input, int, waitid, (idtype_t type, id_t child, siginfo_t *info, int options),
+HOOK(before_input(file), int, accept, (int file, struct sockaddr *from, socklen_t *length), (file, from, length))
+HOOK(before_poll(files, count, &millis), int, poll, (struct pollfd *files, nfds_t count, int millis),
+     (files, count, millis))
+HOOK(before_poll(&(struct pollfd){.fd = file, .events = POLLIN}, 1, &millis), int, epoll_wait,
+     (int file, struct epoll_event *events, int count, int millis), (file, events, count, millis))
+HOOK(before_child_ends(child), pid_t, waitpid, (pid_t child, int *status, int options), (child, status, options))
+HOOK(before_child_ends((pid_t)child), int, waitid, (idtype_t type, id_t child, siginfo_t *info, int options),
      (type, child, info, options))
-/* clang-format on */
+
+#define IMPORT(name) {#name, hooked_##name}
 
 static const struct import IMPORTS[] = {
-    {"write", hooked_write},     {"writev", hooked_writev},   {"send", hooked_send},
-    {"sendto", hooked_sendto},   {"connect", hooked_connect}, {"shutdown", hooked_shutdown},
-    {"dup2", hooked_dup2},       {"close", hooked_close},     {"read", hooked_read},
-    {"readv", hooked_readv},     {"recv", hooked_recv},       {"recvfrom", hooked_recvfrom},
-    {"accept", hooked_accept},   {"poll", hooked_poll},       {"epoll_wait", hooked_epoll_wait},
-    {"waitpid", hooked_waitpid}, {"waitid", hooked_waitid},
+    IMPORT(write), IMPORT(writev), IMPORT(send), IMPORT(sendto), IMPORT(listen), IMPORT(connect), IMPORT(shutdown),
+    IMPORT(dup2), IMPORT(close), IMPORT(epoll_ctl), IMPORT(read), IMPORT(readv), IMPORT(recv), IMPORT(recvfrom),
+    IMPORT(accept), IMPORT(poll), IMPORT(epoll_wait), IMPORT(waitpid), IMPORT(waitid),
 };
+/* clang-format on */
 
 void io_hooks_install(const void *function)
 {

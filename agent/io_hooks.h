@@ -7,5 +7,10 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 /* Hooks the library that holds this function, if it is one of the JDK's and not yet hooked. */
 void io_hooks_install(const void *function);
+
+/* Whether the program has started a process, or connected to a port that it does not listen on itself. */
+bool io_hooks_talk_to_outside(void);

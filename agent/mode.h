@@ -1,12 +1,23 @@
 /*
- * A mode is what the agent does with the events that it observes: record them, or follow a schedule.
+ * A mode is what the agent does with the events that it observes: record them, follow a schedule, or
+ * choose one.
  *
  * A function that takes a thread is called on that thread, and only if it is not muted, unless it says
- * otherwise. `subject` is the object that the event is about, or NULL.
+ * otherwise. A mode that is ending a schedule may leave an exception pending.
  */
 #pragma once
 
 #include "agent/threads.h"
+
+#include <poll.h>
+
+struct uncaught {
+    jthrowable exception;
+    /* With dots. */
+    const char *class_name;
+    /* The class name, then the message if there is one. */
+    const char *description;
+};
 
 /* A call of one of the JVM's natives that may block: SITE_SLEEP, SITE_WAIT or SITE_PARK. */
 struct blocking {
@@ -22,6 +33,42 @@ struct blocking {
     jboolean absolute;
 };
 
+/* Ends the call with the InterruptedException that the JVM itself would throw. */
+void blocking_throw(struct jvm_thread *thread, const struct blocking *blocking);
+
+/* What an event is about. */
+struct subject {
+    /* NULL for nothing, or for memory outside the heap. */
+    jobject object;
+    /* The object's identity hash, or 0 if it is not known to have one. */
+    jint hash;
+    /* Within the object: 0 for its monitor, and the complement of the index for a watched element. */
+    int64_t offset;
+    /* What the location holds, while serial_flags.wants_contents is set. */
+    int64_t content;
+};
+
+/* A call into libc that waits until one of some files is ready. */
+struct file_wait {
+    /* SITE_INPUT, or SITE_PAUSE for room to write. */
+    enum site_kind kind;
+    struct pollfd *files;
+    size_t count;
+    /* Negative for no limit. */
+    int millis;
+    /* The call is a read or write of the one file, and so waits only if that file's mode says so. */
+    bool is_transfer;
+};
+
+enum file_verdict {
+    FILE_CALL_AS_IS,
+    /* No other thread will run before the call returns, so it must not wait. */
+    FILE_READY,
+    FILE_EXPIRED,
+    /* The schedule is ending, and the call is to fail. */
+    FILE_ABANDONED,
+};
+
 struct mode {
     /* From Agent_OnLoad: sets agent.seed and what the mode wants of agent.rewriting. */
     void (*load)(void);
@@ -30,34 +77,45 @@ struct mode {
     /* The JVM is shutting down in good order. */
     void (*stop)(void);
 
-    /* These are called from any thread. */
+    /* These are called from any thread, and may be NULL. */
     void (*site_used)(struct point point);
     void (*class_loaded)(const char *name, uint64_t hash);
-    /* Why the program cannot be controlled from here on. */
-    void (*lost_control)(const char *reason);
+    /* The program has called System.exit, or Runtime.halt. Any other thread ends the JVM from outside. */
+    void (*exiting)(struct jvm_thread *thread, int status, bool runs_hooks);
+    /* A thread that is not controlled runs the program's code. */
+    void (*escaped)(JNIEnv *env);
 
     /* The state for THREAD_MAIN or THREAD_SHUTDOWN, or for a child. NULL leaves the thread uncontrolled. */
     struct thread_state *(*adopt)(uint32_t index);
-    struct thread_state *(*spawn)(struct jvm_thread *parent, const char *name);
+    struct thread_state *(*spawn)(struct jvm_thread *parent, jthread child);
+    /* The child could not be started after all. May be NULL. */
+    void (*cancel)(struct thread_state *child);
     /* These two are called even if the thread is muted. */
     void (*begin)(struct jvm_thread *thread);
     void (*end)(struct jvm_thread *thread);
 
-    void (*event)(struct jvm_thread *thread, struct point point, jobject subject, int64_t offset);
+    void (*event)(struct jvm_thread *thread, struct point point, struct subject subject);
     /* Returns the value that the program is to see. */
     int64_t (*value)(struct jvm_thread *thread, struct point point, jobject subject, int64_t actual);
     /* `known` is the object's identity hash, or 0 if it may have none yet. */
     jint (*hash)(struct jvm_thread *thread, jobject object, jint known);
     void (*output)(struct jvm_thread *thread, const char *bytes, size_t size);
-    void (*uncaught)(struct jvm_thread *thread, struct point point, const char *class_name,
-                     const char *description);
+    void (*uncaught)(struct jvm_thread *thread, struct point point, const struct uncaught *uncaught);
 
     /* Performs the call, or its equivalent, for a muted thread too. */
     void (*block)(struct jvm_thread *thread, const struct blocking *blocking);
-    /* The thread is about to wait for input, or to use a class that may not be initialised. */
-    void (*await_input)(struct jvm_thread *thread);
+    enum file_verdict (*await_files)(struct jvm_thread *thread, const struct file_wait *wait);
+    /* Any thread, muted or not controlled, has notified, unparked or interrupted. May be NULL. */
+    void (*woke)(JNIEnv *env, enum site_kind kind, jobject target);
+
+    /* The rest are for serial modes only. The thread, muted or not, is about to block on a monitor. */
+    void (*contended)(struct jvm_thread *thread, jobject monitor);
     void (*use_class)(struct jvm_thread *thread, struct point point);
+    void (*plain_access)(struct jvm_thread *thread, struct point point, struct subject subject);
+    /* Returns true, and a seed for them, if the bytes of a SecureRandom are to be replaced. */
+    bool (*secure_seed)(struct jvm_thread *thread, struct point point, int64_t *seed);
 };
 
 extern const struct mode record_mode;
 extern const struct mode replay_mode;
+extern const struct mode explore_mode;

@@ -28,12 +28,12 @@ static uint64_t series_of(jclass class)
 
 static uint64_t peek(uint64_t series)
 {
-    return random_mix(agent.seed ^ series, counters[series % COUNTERS]);
+    return random_mix((uint32_t)agent.seed ^ series, counters[series % COUNTERS]);
 }
 
 static uint64_t draw(uint64_t series)
 {
-    return random_mix(agent.seed ^ series, atomic_fetch_add(&counters[series % COUNTERS], 1));
+    return random_mix((uint32_t)agent.seed ^ series, atomic_fetch_add(&counters[series % COUNTERS], 1));
 }
 
 jint muted_hash(JNIEnv *env, jobject object)

@@ -18,6 +18,7 @@
 static struct {
     void (*register_system)(JNIEnv *, jclass);
     void (*start)(JNIEnv *, jobject);
+    void (*interrupt)(JNIEnv *, jobject);
     void (*yield)(JNIEnv *, jclass);
     void (*sleep)(JNIEnv *, jclass, jlong);
     void (*wait)(JNIEnv *, jobject, jlong);
@@ -30,12 +31,20 @@ static struct {
                            jboolean, jint, jobject);
 } real;
 
-static void event(enum site_kind kind, jobject subject)
+/* Returns false if the mode has thrown. */
+static bool event(JNIEnv *env, enum site_kind kind, jobject subject)
 {
     struct jvm_thread *thread = thread_active();
 
     if (thread)
-        agent.mode->event(thread, site_point(kind), subject, 0);
+        agent.mode->event(thread, site_point(kind), (struct subject){.object = subject});
+    return !thread || !(*env)->ExceptionCheck(env);
+}
+
+static void woke(JNIEnv *env, enum site_kind kind, jobject target)
+{
+    if (agent.mode->woke && target && !(*env)->ExceptionCheck(env))
+        agent.mode->woke(env, kind, target);
 }
 
 /* Registering natives from within a boot class's initialiser is the one way that prints no warning. */
@@ -51,6 +60,8 @@ static void start(JNIEnv *env, jobject child)
 
     if (parent)
         thread_spawn(parent, child);
+    if (parent && (*env)->ExceptionCheck(env))
+        return;
     thread_mute(parent);
     real.start(env, child);
     thread_unmute(parent);
@@ -64,7 +75,15 @@ static void yield(JNIEnv *env, jclass class)
 
     if (!thread || !agent.rewriting.serial)
         real.yield(env, class);
-    event(SITE_YIELD, NULL);
+    event(env, SITE_YIELD, NULL);
+}
+
+void blocking_throw(struct jvm_thread *thread, const struct blocking *blocking)
+{
+    thread_set_interrupted(thread, true);
+    thread_mute(thread);
+    blocking->call(thread->env, blocking);
+    thread_unmute(thread);
 }
 
 static void block(JNIEnv *env, const struct blocking *blocking, bool is_valid)
@@ -120,14 +139,16 @@ static void wait_on(JNIEnv *env, jobject monitor, jlong millis)
 /* The real call follows in every mode: it checks the owner, and an uncontrolled thread may be waiting. */
 static void notify(JNIEnv *env, jobject monitor)
 {
-    event(SITE_NOTIFY, monitor);
-    real.notify(env, monitor);
+    if (event(env, SITE_NOTIFY, monitor))
+        real.notify(env, monitor);
+    woke(env, SITE_NOTIFY, monitor);
 }
 
 static void notify_all(JNIEnv *env, jobject monitor)
 {
-    event(SITE_NOTIFY_ALL, monitor);
-    real.notify_all(env, monitor);
+    if (event(env, SITE_NOTIFY_ALL, monitor))
+        real.notify_all(env, monitor);
+    woke(env, SITE_NOTIFY_ALL, monitor);
 }
 
 static void call_park(JNIEnv *env, const struct blocking *blocking)
@@ -144,8 +165,16 @@ static void park(JNIEnv *env, jobject unsafe, jboolean absolute, jlong time)
 
 static void unpark(JNIEnv *env, jobject unsafe, jobject target)
 {
-    event(SITE_UNPARK, target);
-    real.unpark(env, unsafe, target);
+    if (event(env, SITE_UNPARK, target))
+        real.unpark(env, unsafe, target);
+    woke(env, SITE_UNPARK, target);
+}
+
+/* The event was at the entry of Thread.interrupt, before the flag was set. */
+static void interrupt(JNIEnv *env, jobject target)
+{
+    real.interrupt(env, target);
+    woke(env, SITE_INTERRUPT, target);
 }
 
 static jobjectArray declared_methods(JNIEnv *env, jclass class, jboolean public_only)
@@ -192,6 +221,7 @@ static const struct wrapped {
     {"JVM_MonitorNotify", NULL, NULL, notify, &real.notify},
     {"JVM_MonitorNotifyAll", NULL, NULL, notify_all, &real.notify_all},
     {"JVM_StartThread", NULL, NULL, start, &real.start},
+    {"JVM_Interrupt", NULL, NULL, interrupt, &real.interrupt},
     {"JVM_Yield", NULL, NULL, yield, &real.yield},
     {"JVM_GetClassDeclaredMethods", NULL, NULL, declared_methods, &real.declared_methods},
     {NULL, "java/lang/System", "registerNatives", register_system, &real.register_system},

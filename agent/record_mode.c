@@ -148,9 +148,12 @@ static void class_loaded(const char *name, uint64_t hash)
         journal_class(journal, name, hash);
 }
 
-static void lost_control(const char *reason)
+static void exiting(struct jvm_thread *thread, int status, bool runs_hooks)
 {
-    recorder_stop(recorder, reason);
+    (void)status;
+    (void)runs_hooks;
+    if (!thread || thread->state->muted)
+        recorder_stop(recorder, "the JVM was told to shut down from outside the program, as by a signal");
 }
 
 static struct thread_state *adopt(uint32_t index)
@@ -158,9 +161,12 @@ static struct thread_state *adopt(uint32_t index)
     return first_threads[index];
 }
 
-static struct thread_state *spawn(struct jvm_thread *parent, const char *name)
+static struct thread_state *spawn(struct jvm_thread *parent, jthread object)
 {
+    char *name = thread_name(parent->env, object);
     struct thread_state *child = recorder_add_thread(recorder, parent->state->index, name);
+
+    free(name);
 
     if (child)
         recorder_value(recorder, parent->state, site_point(SITE_THREAD_START), child->index);
@@ -178,10 +184,9 @@ static void end(struct jvm_thread *thread)
     recorder_end_thread(recorder, thread->state);
 }
 
-static void event(struct jvm_thread *thread, struct point point, jobject subject, int64_t offset)
+static void event(struct jvm_thread *thread, struct point point, struct subject subject)
 {
     (void)subject;
-    (void)offset;
     recorder_event(recorder, thread->state, point);
     if (point.site->kind == SITE_CLASS_INIT_END)
         recorder_publish(recorder, thread->state);
@@ -204,11 +209,10 @@ static void output(struct jvm_thread *thread, const char *bytes, size_t size)
     value(thread, site_point(SITE_OUTPUT), NULL, schedule_text_hash(bytes, size));
 }
 
-static void uncaught(struct jvm_thread *thread, struct point point, const char *class_name,
-                     const char *description)
+static void uncaught(struct jvm_thread *thread, struct point point, const struct uncaught *uncaught)
 {
-    value(thread, point, NULL, schedule_text_hash(class_name, strlen(class_name)));
-    if (!thread->state->muted && !journal_exception(journal, thread->state->index, description))
+    value(thread, point, NULL, schedule_text_hash(uncaught->class_name, strlen(uncaught->class_name)));
+    if (!thread->state->muted && !journal_exception(journal, thread->state->index, uncaught->description))
         recorder_stop(recorder, journal_problem(journal));
 }
 
@@ -233,9 +237,11 @@ static void block(struct jvm_thread *thread, const struct blocking *blocking)
         recorder_end_turn(thread->state);
 }
 
-static void await_input(struct jvm_thread *thread)
+static enum file_verdict await_files(struct jvm_thread *thread, const struct file_wait *wait)
 {
-    recorder_end_turn(thread->state);
+    if (wait->kind == SITE_INPUT)
+        recorder_end_turn(thread->state);
+    return FILE_CALL_AS_IS;
 }
 
 jboolean JNICALL bridge_begin_turn(JNIEnv *env, jclass bridge, jlong state, jint site)
@@ -258,7 +264,7 @@ const struct mode record_mode = {
     .stop = stop,
     .site_used = site_used,
     .class_loaded = class_loaded,
-    .lost_control = lost_control,
+    .exiting = exiting,
     .adopt = adopt,
     .spawn = spawn,
     .begin = begin,
@@ -269,5 +275,5 @@ const struct mode record_mode = {
     .output = output,
     .uncaught = uncaught,
     .block = block,
-    .await_input = await_input,
+    .await_files = await_files,
 };

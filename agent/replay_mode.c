@@ -27,7 +27,6 @@ enum {
 static struct schedule_reader *reader;
 static const struct manifest *manifest;
 static struct follower *follower;
-static atomic_bool is_controlled = true;
 
 /* The recorded classes, by the hash of their names and by that of their names and bytes. */
 static struct table class_names;
@@ -48,6 +47,10 @@ static void load(void)
     manifest = schedule_manifest(reader);
     agent.seed = manifest->seed;
     agent.rewriting.serial = true;
+    agent.rewriting.as_recorded = !manifest->explored;
+    for (size_t i = SITE_FIRST_REWRITTEN; i < manifest->site_count; i++)
+        agent.rewriting.watch |=
+            manifest->sites[i].kind == SITE_PLAIN_READ || manifest->sites[i].kind == SITE_PLAIN_WRITE;
     launch_set_patterns(&manifest->include, &manifest->exclude, &manifest->fields);
     hotspot_set_processors(manifest->processors);
     for (struct manifest_class *class = manifest->classes; class < manifest->classes + manifest->class_count;
@@ -91,26 +94,18 @@ static void followed(void)
     note_totals();
     if (ends_at_a_standstill())
         agent_exit(manifest->outcome, blocked_report(current_env()));
-    if (manifest->cut_short)
+    if (manifest->cut_short || (manifest->explored && manifest->outcome == OUTCOME_EXCEPTION))
         agent_exit(OUTCOME_PASS, "");
 }
 
 static void diverged(struct thread_state *state, const char *message)
 {
     struct jvm_thread *thread = state->jvm;
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
+    JNIEnv *env = current_env();
 
     note_totals();
-    if (!out)
-        agent_exit(OUTCOME_DIVERGED, message);
-    fputs(message, out);
-    JNIEnv *env = current_env();
-    if (env && thread)
-        stack_print(env, thread->object, out);
-    fclose(out);
-    agent_exit(OUTCOME_DIVERGED, text);
+    agent_exit(OUTCOME_DIVERGED,
+               memory_format("%s%s", message, env && thread ? stack_text(env, thread->object) : ""));
 }
 
 static void failed(const char *message)
@@ -139,22 +134,16 @@ static void *start(JNIEnv *env)
     (void)env;
     follower = follower_new(reader, &HOST);
     task_start("reweave watch", watch, NULL);
-    token_pin();
+    token_pin(-1);
     return NULL;
 }
 
 /* Daemon threads may have turns left. */
 static void stop(void)
 {
-    if (!is_controlled)
-        return;
+
     follower_await_end(follower);
     agent_conclude(OUTCOME_PASS, "");
-}
-
-static void site_used(struct point point)
-{
-    (void)point;
 }
 
 static void class_loaded(const char *name, uint64_t hash)
@@ -169,10 +158,12 @@ static void class_loaded(const char *name, uint64_t hash)
     }
 }
 
-static void lost_control(const char *reason)
+static void exiting(struct jvm_thread *thread, int status, bool runs_hooks)
 {
-    is_controlled = false;
-    agent_exit(OUTCOME_ERROR, reason);
+    (void)status;
+    (void)runs_hooks;
+    if (!thread)
+        agent_fail("the JVM was told to shut down from outside the program, as by a signal");
 }
 
 static struct thread_state *adopt(uint32_t index)
@@ -180,17 +171,16 @@ static struct thread_state *adopt(uint32_t index)
     return follower_thread(follower, index);
 }
 
-static struct thread_state *spawn(struct jvm_thread *parent, const char *name)
+static struct thread_state *spawn(struct jvm_thread *parent, jthread child)
 {
-    (void)name;
+    (void)child;
     return follower_start(follower, parent->state, site_point(SITE_THREAD_START));
 }
 
-static void event(struct jvm_thread *thread, struct point point, jobject subject, int64_t offset)
+static void event(struct jvm_thread *thread, struct point point, struct subject subject)
 {
-    (void)offset;
     thread->point = point;
-    thread->subject = subject;
+    thread->subject = subject.object;
     follower_event(follower, thread->state, point);
     thread->point = (struct point){0};
     thread->subject = NULL;
@@ -199,12 +189,12 @@ static void event(struct jvm_thread *thread, struct point point, jobject subject
 static void begin(struct jvm_thread *thread)
 {
     follower_begin(follower, thread->state);
-    event(thread, site_point(SITE_THREAD_BEGIN), NULL, 0);
+    event(thread, site_point(SITE_THREAD_BEGIN), (struct subject){0});
 }
 
 static void end(struct jvm_thread *thread)
 {
-    event(thread, site_point(SITE_THREAD_END), NULL, 0);
+    event(thread, site_point(SITE_THREAD_END), (struct subject){0});
     thread->state->jvm = NULL;
     follower_end(follower, thread->state);
 }
@@ -244,23 +234,51 @@ static void output(struct jvm_thread *thread, const char *bytes, size_t size)
     follower_check(follower, thread->state, site_point(SITE_OUTPUT), schedule_text_hash(bytes, size), seen);
 }
 
-static void uncaught(struct jvm_thread *thread, struct point point, const char *class_name,
-                     const char *description)
+static void uncaught(struct jvm_thread *thread, struct point point, const struct uncaught *uncaught)
 {
-    follower_check(follower, thread->state, point, schedule_text_hash(class_name, strlen(class_name)),
-                   description);
+    follower_check(follower, thread->state, point,
+                   schedule_text_hash(uncaught->class_name, strlen(uncaught->class_name)),
+                   uncaught->description);
+}
+
+static bool offer(struct jvm_thread *thread, struct point point, int64_t *recorded)
+{
+    return follower_may_act(thread->state) && follower_offer(follower, thread->state, point, recorded);
+}
+
+/* Returns true if other threads have run. */
+static bool pause_thread(struct jvm_thread *thread, jobject monitor)
+{
+    uint64_t switches = follower_switches(follower);
+    unsigned entries = monitor ? hotspot_release_monitor(thread->env, monitor) : 0;
+    int64_t unused;
+    bool paused = offer(thread, site_point(SITE_PAUSE), &unused);
+
+    hotspot_retake_monitor(thread->env, monitor, entries);
+    return paused || switches != follower_switches(follower);
 }
 
 /* Muted code may return early from a wait or a park, like any other, and looks again. */
 static void block_muted(struct jvm_thread *thread, const struct blocking *blocking)
 {
-    if (!follower_turn_is_over(thread->state)) {
+    if (!follower_may_act(thread->state) || !pause_thread(thread, blocking->subject))
         blocking->call(thread->env, blocking);
+}
+
+/* An owner that is not controlled, or has ended, will let go by itself. */
+static void contended(struct jvm_thread *thread, jobject monitor)
+{
+    JNIEnv *env = thread->env;
+    jthread owner = blocked_monitor_owner(monitor);
+    struct thread_state *state = owner ? thread_state_of(env, owner) : NULL;
+
+    if (!state || !state->jvm || !follower_is_waiting(state) || pause_thread(thread, NULL))
         return;
-    }
-    unsigned entries = blocking->subject ? hotspot_release_monitor(thread->env, blocking->subject) : 0;
-    follower_offer_turn(follower, thread->state);
-    hotspot_retake_monitor(thread->env, blocking->subject, entries);
+    /* The turn has no event left, so the watchdog will pass the token on. */
+    if (follower_may_act(thread->state) && thread->state->muted)
+        return;
+    follower_refuse(follower, thread->state,
+                    memory_format("it must wait for a monitor that \"%s\" holds", thread_name(env, owner)));
 }
 
 static void block(struct jvm_thread *thread, const struct blocking *blocking)
@@ -271,7 +289,7 @@ static void block(struct jvm_thread *thread, const struct blocking *blocking)
         block_muted(thread, blocking);
         return;
     }
-    event(thread, site_point(blocking->kind), blocking->subject, 0);
+    event(thread, site_point(blocking->kind), (struct subject){.object = blocking->subject});
 
     unsigned entries = blocking->subject ? hotspot_release_monitor(env, blocking->subject) : 0;
     thread->point = site_point(blocking->kind);
@@ -281,35 +299,44 @@ static void block(struct jvm_thread *thread, const struct blocking *blocking)
     thread->subject = NULL;
     hotspot_retake_monitor(env, blocking->subject, entries);
 
-    if (interrupted) {
-        /* The real call throws the real exception at once. */
-        thread_set_interrupted(thread);
-        thread_mute(thread);
-        blocking->call(env, blocking);
-        thread_unmute(thread);
-    }
+    if (interrupted)
+        blocking_throw(thread, blocking);
 }
 
-static void await_input(struct jvm_thread *thread)
+static enum file_verdict await_files(struct jvm_thread *thread, const struct file_wait *wait)
 {
-    if (follower_turn_is_over(thread->state))
-        follower_offer_turn(follower, thread->state);
+    int64_t expired;
+
+    if (!offer(thread, site_point(wait->kind), &expired))
+        return FILE_CALL_AS_IS;
+    return expired ? FILE_EXPIRED : FILE_READY;
 }
 
+/* One use of a class can have several events, if it waited for other threads. */
 static void use_class(struct jvm_thread *thread, struct point point)
 {
-    thread->point = point;
-    follower_offer_turn(follower, thread->state);
-    thread->point = (struct point){0};
+    int64_t unused;
+
+    thread->last_class_use = point.site;
+    while (offer(thread, point, &unused))
+        ;
+}
+
+static void plain_access(struct jvm_thread *thread, struct point point, struct subject subject)
+{
+    int64_t unused;
+
+    (void)subject;
+    offer(thread, point, &unused);
 }
 
 const struct mode replay_mode = {
     .load = load,
     .start = start,
     .stop = stop,
-    .site_used = site_used,
+
     .class_loaded = class_loaded,
-    .lost_control = lost_control,
+    .exiting = exiting,
     .adopt = adopt,
     .spawn = spawn,
     .begin = begin,
@@ -320,6 +347,9 @@ const struct mode replay_mode = {
     .output = output,
     .uncaught = uncaught,
     .block = block,
-    .await_input = await_input,
+    .await_files = await_files,
+    .contended = contended,
+    .plain_access = plain_access,
+    .secure_seed = offer,
     .use_class = use_class,
 };

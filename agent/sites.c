@@ -3,6 +3,7 @@
 #include "agent/fields.h"
 #include "agent/jni_util.h"
 #include "agent/mode.h"
+#include "common/table.h"
 #include "java_lang_SyncPointRecorder.h"
 #include "rewriter/site_table.h"
 #include "schedules/record.h"
@@ -25,6 +26,7 @@ _Static_assert(offsetof(struct site_entry, offset) == java_lang_SyncPointRecorde
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the bridge reads parts of words");
 
 static struct site_entry *entries;
+static struct table racing;
 static jclass bridge_class;
 static jmethodID add_base;
 
@@ -48,14 +50,41 @@ static bool accesses_field(const struct site *site)
     return accesses && *site->descriptor && *site->descriptor != '(';
 }
 
+static uint32_t racing_flag(const struct site *site)
+{
+    return site_is_racing(site->hash) ? java_lang_SyncPointRecorder_IS_RACING : 0;
+}
+
+bool site_is_racing(uint32_t hash)
+{
+    return table_get(&racing, hash);
+}
+
+void site_set_racing(uint32_t hash)
+{
+    if (table_put(&racing, hash, &racing) || !entries)
+        return;
+    for (site_id id = SITE_FIRST_REWRITTEN; id < site_table_size(agent.rewriting.sites); id++) {
+        if (entries[id].step && site_table_get(agent.rewriting.sites, id)->hash == hash)
+            entries[id].flags |= java_lang_SyncPointRecorder_IS_RACING;
+    }
+}
+
+void site_stamp(site_id id, uint32_t epoch)
+{
+    entries[id].offset = (int32_t)epoch;
+}
+
 static void publish(struct point point, int32_t offset, uint32_t base, uint32_t flags)
 {
     struct site_entry *entry = &entries[point.id];
 
-    agent.mode->site_used(point);
+    if (agent.mode->site_used)
+        agent.mode->site_used(point);
     entry->offset = offset;
     entry->base = base;
-    entry->flags = flags | (point.site->kind == SITE_READ ? java_lang_SyncPointRecorder_IS_READ : 0);
+    entry->flags = flags | racing_flag(point.site) |
+                   (point.site->kind == SITE_READ ? java_lang_SyncPointRecorder_IS_READ : 0);
     atomic_store_explicit(&entry->step, progress_step(point.site), memory_order_release);
 }
 

@@ -14,3 +14,10 @@ void site_resolve(JNIEnv *env, site_id id, jobject object);
 
 /* A site that has no field, made ready for its first event if need be. */
 struct point site_point(site_id id);
+
+/* Accesses at the watched sites with this hash reach the mode every time. For the token's holder. */
+void site_set_racing(uint32_t hash);
+bool site_is_racing(uint32_t hash);
+
+/* The guard at this site is skipped for as long as serial_flags.epoch stays the same. */
+void site_stamp(site_id id, uint32_t epoch);

@@ -1,6 +1,8 @@
 #include "agent/stack.h"
 
+#include "agent/class_hook.h"
 #include "agent/jni_util.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +17,12 @@ static bool is_bridge(const char *class_name)
     static const char PREFIX[] = "java/lang/SyncPoint";
 
     return strncmp(class_name, PREFIX, sizeof PREFIX - 1) == 0;
+}
+
+/* Only a hidden class has a dot in its name, and Java leaves its frames out too. */
+static bool is_hidden(const char *class_name)
+{
+    return strchr(class_name, '.');
 }
 
 jclass stack_caller(JNIEnv *env, const char *skip)
@@ -71,7 +79,8 @@ static void print_place(const jvmtiFrameInfo *frame, jclass class, FILE *out)
     }
 }
 
-static void print_frame(JNIEnv *env, const jvmtiFrameInfo *frame, FILE *out)
+static void print_frame(JNIEnv *env, const jvmtiFrameInfo *frame, const char *before, const char *after,
+                        FILE *out)
 {
     jvmtiEnv *jvmti = agent.jvmti;
     jclass class;
@@ -81,16 +90,45 @@ static void print_frame(JNIEnv *env, const jvmtiFrameInfo *frame, FILE *out)
         (*jvmti)->GetMethodName(jvmti, frame->method, &method, NULL, NULL) != JVMTI_ERROR_NONE)
         return;
 
-    /* Only a hidden class has a dot in its name, and Java leaves its frames out too. */
     char *name = jni_class_name(class);
-    if (!is_bridge(name) && !strchr(name, '.')) {
-        fprintf(out, "    at %s.%s(", class_name_to_dotted(name), method);
+    if (!is_bridge(name) && !is_hidden(name)) {
+        fprintf(out, "%s%s.%s(", before, class_name_to_dotted(name), method);
         print_place(frame, class, out);
-        fputs(")\n", out);
+        fprintf(out, ")%s", after);
     }
     free(name);
     jni_release(method);
     (*env)->DeleteLocalRef(env, class);
+}
+
+static bool is_program_frame(JNIEnv *env, const jvmtiFrameInfo *frame)
+{
+    jclass class;
+    jobject loader = NULL;
+
+    if ((*agent.jvmti)->GetMethodDeclaringClass(agent.jvmti, frame->method, &class) != JVMTI_ERROR_NONE)
+        return false;
+    char *name = jni_class_name(class);
+    (*agent.jvmti)->GetClassLoader(agent.jvmti, class, &loader);
+    bool is_program = !is_hidden(name) && !class_hook_is_jdk(class_hook_loader_id(env, loader), name);
+    free(name);
+    (*env)->DeleteLocalRef(env, loader);
+    (*env)->DeleteLocalRef(env, class);
+    return is_program;
+}
+
+void stack_print_program_frame(JNIEnv *env, FILE *out)
+{
+    jvmtiFrameInfo frames[PRINTED_FRAMES];
+    jint count = 0;
+
+    (*agent.jvmti)->GetStackTrace(agent.jvmti, NULL, 0, PRINTED_FRAMES, frames, &count);
+    for (jint i = 0; i < count; i++) {
+        if (is_program_frame(env, &frames[i])) {
+            print_frame(env, &frames[i], " at ", "", out);
+            return;
+        }
+    }
 }
 
 void stack_print(JNIEnv *env, jthread thread, FILE *out)
@@ -100,7 +138,20 @@ void stack_print(JNIEnv *env, jthread thread, FILE *out)
 
     (*agent.jvmti)->GetStackTrace(agent.jvmti, thread, 0, PRINTED_FRAMES, frames, &count);
     for (jint i = 0; i < count; i++)
-        print_frame(env, &frames[i], out);
+        print_frame(env, &frames[i], "    at ", "\n", out);
     if (count == PRINTED_FRAMES)
         fputs("    ...\n", out);
+}
+
+char *stack_text(JNIEnv *env, jthread thread)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+
+    if (!out)
+        return memory_string("");
+    stack_print(env, thread, out);
+    fclose(out);
+    return text;
 }

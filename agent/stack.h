@@ -10,3 +10,9 @@ jclass stack_caller(JNIEnv *env, const char *skip);
 
 /* Prints a line for each frame, as Java does. */
 void stack_print(JNIEnv *env, jthread thread, FILE *out);
+
+/* What stack_print() would print. The caller frees it. */
+char *stack_text(JNIEnv *env, jthread thread);
+
+/* Prints " at " and the current thread's nearest frame that is not the JDK's, if it has one. */
+void stack_print_program_frame(JNIEnv *env, FILE *out);

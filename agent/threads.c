@@ -4,10 +4,13 @@
 #include "agent/mode.h"
 #include "common/memory.h"
 #include "common/random.h"
+#include "common/tasks.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+struct thread_state thread_ended = {.muted = MUTED_FOR_GOOD};
 
 static __thread struct jvm_thread *current;
 
@@ -19,6 +22,7 @@ static struct {
     jfieldID id;
     jfieldID name;
     jfieldID interrupted;
+    jfieldID park_blocker;
     jfieldID random_seed;
     jfieldID random_probe;
     jfieldID random_secondary;
@@ -53,6 +57,7 @@ void threads_start(JNIEnv *env)
     jclass class = jni_class(env, "java/lang/Thread");
 
     fields.id = jni_field(env, class, "tid", "J");
+    fields.park_blocker = jni_field(env, class, "parkBlocker", "Ljava/lang/Object;");
     fields.name = jni_field(env, class, "name", "Ljava/lang/String;");
     fields.interrupted = jni_field(env, class, "interrupted", "Z");
     fields.random_seed = jni_field(env, class, "threadLocalRandomSeed", "J");
@@ -91,17 +96,21 @@ void thread_adopt(JNIEnv *env, uint32_t index)
 
 void thread_spawn(struct jvm_thread *parent, jthread child)
 {
-    JNIEnv *env = parent->env;
-    char *name = thread_name(env, child);
+    bind(parent->env, child, agent.mode->spawn(parent, child));
+}
 
-    bind(env, child, agent.mode->spawn(parent, name));
-    free(name);
+struct thread_state *thread_state_of(JNIEnv *env, jthread object)
+{
+    return fields.state ? jni_pointer((*env)->GetLongField(env, object, fields.state)) : NULL;
 }
 
 void thread_abandon(JNIEnv *env, jthread child)
 {
     jthrowable failure = jni_suspend_exception(env);
+    struct thread_state *state = thread_state_of(env, child);
 
+    if (state && agent.mode->cancel)
+        agent.mode->cancel(state);
     (*env)->SetLongField(env, child, fields.state, 0);
     jni_resume_exception(env, failure);
 }
@@ -123,19 +132,19 @@ static void find_stack(struct thread_state *state)
 
 void thread_begin(JNIEnv *env, jthread object)
 {
-    struct thread_state *state =
-        fields.state ? jni_pointer((*env)->GetLongField(env, object, fields.state)) : NULL;
+    struct thread_state *state = thread_state_of(env, object);
 
-    if (!state || current)
+    if (!state || state == &thread_ended || current)
         return;
 
     struct jvm_thread *thread = memory_new(1, sizeof *thread);
     thread->state = state;
     thread->env = env;
     thread->object = (*env)->NewGlobalRef(env, object);
-    thread->kernel_id = gettid();
+    thread->kernel_id = task_own_id();
     state->jvm = thread;
-    find_stack(state);
+    if (!agent.rewriting.serial)
+        find_stack(state);
 
     pthread_mutex_lock(&list_lock);
     thread->next = list;
@@ -148,15 +157,27 @@ void thread_begin(JNIEnv *env, jthread object)
     agent.mode->begin(thread);
 }
 
-void thread_end(JNIEnv *env)
+void thread_end(void)
 {
     struct jvm_thread *thread = current;
 
     if (!thread)
         return;
     agent.mode->end(thread);
+    thread_release(thread);
+}
+
+void thread_mark_ended(struct jvm_thread *thread)
+{
+    (*thread->env)->SetLongField(thread->env, thread->object, fields.state, (jlong)(uintptr_t)&thread_ended);
+}
+
+void thread_release(struct jvm_thread *thread)
+{
+    JNIEnv *env = thread->env;
+
     current = NULL;
-    (*env)->SetLongField(env, thread->object, fields.state, 0);
+    thread_mark_ended(thread);
 
     pthread_mutex_lock(&list_lock);
     *(thread->previous ? &thread->previous->next : &list) = thread->next;
@@ -165,13 +186,23 @@ void thread_end(JNIEnv *env)
     pthread_mutex_unlock(&list_lock);
 
     (*env)->DeleteGlobalRef(env, thread->object);
-    free(thread->outer_mutes);
+    free(thread->initialisers);
     free(thread);
 }
 
-void thread_set_interrupted(struct jvm_thread *thread)
+bool thread_is_interrupted(JNIEnv *env, jthread object)
 {
-    (*thread->env)->SetBooleanField(thread->env, thread->object, fields.interrupted, JNI_TRUE);
+    return (*env)->GetBooleanField(env, object, fields.interrupted);
+}
+
+void thread_set_interrupted(struct jvm_thread *thread, bool interrupted)
+{
+    (*thread->env)->SetBooleanField(thread->env, thread->object, fields.interrupted, interrupted);
+}
+
+jobject thread_park_blocker(JNIEnv *env, jthread object)
+{
+    return (*env)->GetObjectField(env, object, fields.park_blocker);
 }
 
 jlong thread_id(JNIEnv *env, jthread object)

@@ -9,19 +9,35 @@
 #include "agent/agent.h"
 #include "common/thread_state.h"
 
+struct initialiser {
+    /* How deeply the thread was muted before. */
+    uint32_t outer_mutes;
+    /* The rest is for exploring; see class_init.c. */
+    bool is_real;
+    bool holds_on;
+    struct class_facts *class;
+};
+
 struct jvm_thread {
     struct thread_state *state;
     JNIEnv *env;
     /* A global reference. */
     jthread object;
     int kernel_id;
-    /* How deeply the thread was muted before each class initialiser that it is in, innermost last. */
-    uint32_t *outer_mutes;
+    /* When exploring: the location of its own monitor. */
+    uint64_t identity;
+    /* The class initialisers that it is in, innermost last. */
+    struct initialiser *initialisers;
     size_t initialiser_depth;
     size_t initialiser_capacity;
+    /* When exploring: the class that it has asked the JVM to initialise, and one whose initialiser it is
+     * calling. */
+    struct class_facts *initialising;
+    struct class_facts *rerunning;
     /* What the thread was last about to do in a serial mode, and the object of that, for reports. */
     struct point point;
     jobject subject;
+    const struct site *last_class_use;
     /* A global reference to that object, once the thread has had its last turn. */
     jobject awaited;
     struct jvm_thread *next;
@@ -45,11 +61,21 @@ void thread_adopt(JNIEnv *env, uint32_t index);
 void thread_spawn(struct jvm_thread *parent, jthread child);
 void thread_abandon(JNIEnv *env, jthread child);
 void thread_begin(JNIEnv *env, jthread object);
-void thread_end(JNIEnv *env);
+void thread_end(void);
 
-void thread_set_interrupted(struct jvm_thread *thread);
+/* Ends control of the current thread without telling the mode. */
+void thread_release(struct jvm_thread *thread);
 
-/* These take any thread. The caller frees the name. */
+/* The state of every thread that was controlled and has ended, and how to get it a little early. */
+extern struct thread_state thread_ended;
+void thread_mark_ended(struct jvm_thread *thread);
+
+void thread_set_interrupted(struct jvm_thread *thread, bool interrupted);
+
+/* These take any thread. The state is NULL if it is not controlled, and the caller frees the name. */
+struct thread_state *thread_state_of(JNIEnv *env, jthread object);
+bool thread_is_interrupted(JNIEnv *env, jthread object);
+jobject thread_park_blocker(JNIEnv *env, jthread object);
 jlong thread_id(JNIEnv *env, jthread object);
 char *thread_name(JNIEnv *env, jthread object);
 

@@ -12,7 +12,19 @@
 #include <unistd.h>
 
 /* How Linux encodes "this thread's scheduler time" as a clock id (MAKE_THREAD_CPUCLOCK). */
-enum { CLOCK_ID_SHIFT = 3, CLOCK_THREAD_SCHED = 6 };
+enum {
+    CLOCK_ID_SHIFT = 3,
+    CLOCK_THREAD_SCHED = 6
+};
+
+int task_own_id(void)
+{
+    static __thread int id;
+
+    if (!id)
+        id = gettid();
+    return id;
+}
 
 int64_t task_cpu_nanos(int kernel_id)
 {

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The calling thread's id in the kernel. Only its first call is a system call. */
+int task_own_id(void);
+
 /* The processor time that a thread has used, or 0 if it has ended. */
 int64_t task_cpu_nanos(int kernel_id);
 

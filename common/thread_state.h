@@ -10,6 +10,11 @@
 
 #include <stdint.h>
 
+/* Muted code adds and subtracts one, so a depth this far from zero never gets back to it. */
+enum {
+    MUTED_FOR_GOOD = 1 << 30
+};
+
 struct thread_state {
     /* See schedules/record.h. It comes first because the journal reads it there. */
     _Atomic uint64_t progress;

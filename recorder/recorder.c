@@ -18,11 +18,6 @@ enum {
     NAP_LIMIT = 400000
 };
 
-/* Muted code adds and subtracts one, so a depth this far from zero never gets back to it. */
-enum {
-    MUTED_FOR_GOOD = 1 << 30
-};
-
 enum {
     HASH_GROUP_SHIFT = 27
 };

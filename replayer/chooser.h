@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "common/random.h"
 #include "common/site.h"
 
 #include <stddef.h>
@@ -41,6 +42,12 @@ struct step {
     uint64_t location;
     bool writes;
 };
+
+/* The threads that the JVM starts itself have parent 0, and their indexes as ranks. */
+static inline uint64_t thread_key(uint64_t parent_key, uint32_t rank)
+{
+    return random_mix(parent_key, rank);
+}
 
 #define CHOICE_NONE SIZE_MAX
 

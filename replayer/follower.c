@@ -1,6 +1,7 @@
 #include "replayer/follower.h"
 
 #include "common/memory.h"
+#include "common/tasks.h"
 #include "replayer/stall.h"
 #include "replayer/token.h"
 
@@ -181,13 +182,20 @@ static void enter(struct followed_thread *thread)
         token_take(&thread->seat);
 }
 
+static bool is_optional(const struct follower *follower, site_id recorded)
+{
+    return site_kind_is_optional(follower->manifest->sites[recorded].kind);
+}
+
 /* Tells the bridge when to call next. */
 static void leave(struct follower *follower, struct followed_thread *thread)
 {
     const struct record *next = &follower->next;
 
     atomic_store_explicit(&thread->state.limit, thread->expected ? 0 : next->events, memory_order_relaxed);
-    atomic_store_explicit(&thread->state.guard_limit, next->type == RECORD_SWITCH ? next->events : INT64_MAX,
+    atomic_store_explicit(&thread->state.guard_limit,
+                          next->type == RECORD_SWITCH || is_optional(follower, next->site) ? next->events
+                                                                                           : INT64_MAX,
                           memory_order_relaxed);
     atomic_store_explicit(&thread->phase, PHASE_RUNNING, memory_order_release);
 }
@@ -196,7 +204,7 @@ void follower_begin(struct follower *follower, struct thread_state *state)
 {
     struct followed_thread *thread = followed(state);
 
-    thread->kernel_id = gettid();
+    thread->kernel_id = task_own_id();
     token_take(&thread->seat);
     leave(follower, thread);
 }
@@ -285,19 +293,56 @@ struct thread_state *follower_start(struct follower *follower, struct thread_sta
     return &follower->threads[index].state;
 }
 
-bool follower_turn_is_over(const struct thread_state *thread)
+bool follower_may_act(const struct thread_state *thread)
 {
     return progress_events(thread->progress) >= thread->guard_limit;
 }
 
-void follower_offer_turn(struct follower *follower, struct thread_state *state)
+static bool next_is_at(const struct follower *follower, struct point point)
+{
+    return follower->next.site && follower->manifest->sites[follower->next.site].hash == point.site->hash;
+}
+
+/* Whether to take the switch that ends this turn here, before the event that it names. */
+static bool ends_early(const struct follower *follower, struct point point)
+{
+    const struct manifest *manifest = follower->manifest;
+    enum site_kind kind = point.site->kind;
+
+    if (kind != SITE_CLASS_USE && kind != SITE_INPUT && kind != SITE_PAUSE)
+        return false;
+    /* A thread that is part of a deadlock must get as far as what it blocks on. */
+    if (!follower->next.site)
+        return manifest->outcome != OUTCOME_DEADLOCK || kind == SITE_PAUSE;
+    return !manifest->explored && !is_optional(follower, follower->next.site);
+}
+
+bool follower_offer(struct follower *follower, struct thread_state *state, struct point point, int64_t *value)
 {
     struct followed_thread *thread = followed(state);
 
     enter(thread);
-    while (at_switch(follower, thread))
+    while (at_switch(follower, thread) && (next_is_at(follower, point) || ends_early(follower, point)))
         await_next_turn(follower, thread);
-    leave(follower, thread);
+    if (!has_value(follower, thread) || !next_is_at(follower, point)) {
+        leave(follower, thread);
+        return false;
+    }
+    *value = follower->next.value;
+    thread->expected = SITE_NONE;
+    complete(follower, thread, point);
+    return true;
+}
+
+bool follower_is_waiting(const struct thread_state *thread)
+{
+    return ((const struct followed_thread *)thread)->phase == PHASE_INSIDE;
+}
+
+void follower_refuse(struct follower *follower, struct thread_state *state, const char *seen)
+{
+    enter(followed(state));
+    diverge(follower, followed(state), describe_next(follower, followed(state)), seen);
 }
 
 void follower_end(struct follower *follower, struct thread_state *state)
@@ -340,7 +385,8 @@ void follower_watch(struct follower *follower, bool may_stall)
     stall_observe(&follower->stall, progress + follower->switches, holder->kernel_id);
     if (may_stall)
         return;
-    if (holder->phase == PHASE_RUNNING && follower_turn_is_over(&holder->state)) {
+    if (holder->phase == PHASE_RUNNING && follower_may_act(&holder->state) &&
+        follower->next.type == RECORD_SWITCH) {
         if (stall_is_settled(&follower->stall))
             overtake(follower, holder, progress);
     } else if (stall_is_hopeless(&follower->stall, follower->manifest->milliseconds)) {

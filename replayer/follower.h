@@ -51,11 +51,21 @@ void follower_check(struct follower *follower, struct thread_state *thread, stru
 struct thread_state *follower_start(struct follower *follower, struct thread_state *thread,
                                     struct point point);
 
-/* True if the thread's turn has no event left. */
-bool follower_turn_is_over(const struct thread_state *thread);
+/* False if follower_offer() would do nothing. */
+bool follower_may_act(const struct thread_state *thread);
 
-/* If that is so, waits for the thread's next turn. */
-void follower_offer_turn(struct follower *follower, struct thread_state *thread);
+/*
+ * At an optional site (see site.h). If the thread could block there and has used up its turn, waits for
+ * its next. Returns true, and the value, if the schedule has an event here.
+ */
+bool follower_offer(struct follower *follower, struct thread_state *thread, struct point point,
+                    int64_t *value);
+
+/* True if another thread is asleep in the follower. */
+bool follower_is_waiting(const struct thread_state *thread);
+
+/* The thread cannot go on, for the reason given. This does not return. */
+void follower_refuse(struct follower *follower, struct thread_state *thread, const char *seen);
 
 /* The thread has had its last event, and passes the token on without waiting. */
 void follower_end(struct follower *follower, struct thread_state *thread);

@@ -51,6 +51,11 @@ bool stall_is_settled(const struct stall *stall)
     return stall->asleep && (stall->nanos > SETTLED_ASLEEP_NANOS || tasks_are_idle());
 }
 
+bool stall_is_blocked(const struct stall *stall)
+{
+    return stall->asleep && stall->nanos > ASLEEP_GRACE_SECONDS * NANOS_PER_SECOND && tasks_are_idle();
+}
+
 bool stall_is_hopeless(const struct stall *stall, uint64_t run_milliseconds)
 {
     double run = (double)run_milliseconds * NANOS_PER_MILLI;
@@ -58,8 +63,7 @@ bool stall_is_hopeless(const struct stall *stall, uint64_t run_milliseconds)
 
     if (waited > BUSY_GRACE_SECONDS * NANOS_PER_SECOND + BUSY_FACTOR * run)
         return true;
-    return stall->asleep && waited > ASLEEP_GRACE_SECONDS * NANOS_PER_SECOND + ASLEEP_FACTOR * run &&
-           tasks_are_idle();
+    return waited > ASLEEP_FACTOR * run && stall_is_blocked(stall);
 }
 
 char *stall_describe(const struct stall *stall)

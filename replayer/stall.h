@@ -25,6 +25,9 @@ void stall_observe(struct stall *stall, uint64_t position, int kernel_id);
  */
 bool stall_is_settled(const struct stall *stall);
 
+/* True if the holder, and the whole process, have been asleep for seconds. */
+bool stall_is_blocked(const struct stall *stall);
+
 /* True if the holder has taken far longer than the whole recorded run did. */
 bool stall_is_hopeless(const struct stall *stall, uint64_t run_milliseconds);
 

@@ -25,9 +25,22 @@ void token_take(struct token_seat *seat)
     errno = saved_errno;
 }
 
-void token_pin(void)
+static int core_of_rank(int rank)
 {
-    int core = sched_getcpu();
+    cpu_set_t cores;
+
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
+        return -1;
+    rank %= CPU_COUNT(&cores);
+    for (int core = 0;; core++) {
+        if (CPU_ISSET(core, &cores) && rank-- == 0)
+            return core;
+    }
+}
+
+void token_pin(int rank)
+{
+    int core = rank < 0 ? sched_getcpu() : core_of_rank(rank);
     cpu_set_t cores;
 
     if (core < 0 || core >= CPU_SETSIZE)

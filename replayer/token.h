@@ -19,10 +19,10 @@ void token_give(struct token_seat *seat);
 void token_take(struct token_seat *seat);
 
 /*
- * Keeps the calling thread, and the threads that it starts, on its present core: a hand-over costs
- * several times as much between two.
+ * Keeps the calling thread, and the threads that it starts, on one core: a hand-over costs several times
+ * as much between two. `rank` counts among the cores that it may use; if negative, it stays where it is.
  */
-void token_pin(void);
+void token_pin(int rank);
 
 /* Lets a thread that runs on without the token use the calling thread's cores. */
 void token_unpin(int kernel_id);

@@ -181,6 +181,13 @@ static bool prepare_for(struct hooked_method *method, const struct field_use *us
     }
 }
 
+/* The message of a NullPointerException says where the null came from, which must not change in a replay. */
+static bool is_validated(const struct rewrite_options *options, const struct field_use *use)
+{
+    return use->can_validate &&
+           (!options->serial || (options->as_recorded && use->type.kind == VALUE_REFERENCE));
+}
+
 void hook_field_access(struct hooked_method *method, uint32_t index)
 {
     const struct instruction *instruction = &method->code.instructions[index];
@@ -202,7 +209,7 @@ void hook_field_access(struct hooked_method *method, uint32_t index)
 
     if (use->treatment != FIELD_ORDERED)
         watch_access(method, index, use);
-    else if (is_read(opcode) && use->can_validate && !method->class->options->serial)
+    else if (is_read(opcode) && is_validated(method->class->options, use))
         validate_read(method, index, use);
     else
         bracket_access(method, index, use);

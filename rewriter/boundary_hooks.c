@@ -68,9 +68,12 @@ static void call_entry_rule(struct hooked_method *method, struct writer *out)
 static void call_return_rule(struct hooked_method *method, uint32_t index, struct writer *out)
 {
     const struct rule *rule = method->policy.return_rule;
-    struct value_type result = type_of(method).result;
+    struct method_type type = type_of(method);
+    struct value_type result = type.result;
 
-    if (!has_receiver(method))
+    if (result.kind == VALUE_VOID && type.argument_count && type.arguments[0].kind == VALUE_REFERENCE)
+        emit_load(out, VALUE_REFERENCE, has_receiver(method) ? 1 : 0);
+    else if (!has_receiver(method))
         emit(out, OP_ACONST_NULL);
     else if (is_named(method, "<init>"))
         emit_load(out, VALUE_REFERENCE, 0);

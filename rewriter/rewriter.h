@@ -36,6 +36,9 @@ struct rewrite_options {
     bool is_jdk;
     /* Threads will run one at a time: hooks go before accesses only, and class uses are guarded. */
     bool serial;
+    /* With `serial`: the run follows a recording, so whatever the program could notice must be as it was
+     * then. */
+    bool as_recorded;
     /* With `serial`: watch the program's plain fields and array elements too. */
     bool watch;
     /* With `serial`: drop `final` from the program's static fields, so that <clinit> can run again. */

@@ -160,6 +160,8 @@ const struct rule rewrite_rules[] = {
      SITE_CLASS_USE},
     {"java/lang/invoke/DirectMethodHandle", "ensureInitialized", NULL, RULE_ENTRY, "mayInitialise",
      SITE_CLASS_USE},
+    {"java/lang/invoke/DirectMethodHandle", "allocateInstance", NULL, RULE_ENTRY, "mayInitialise",
+     SITE_CLASS_USE},
     {"java/io/ObjectStreamClass", "lookup", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
     {"sun/misc/Unsafe", "allocateInstance", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
 
@@ -174,16 +176,17 @@ const struct rule rewrite_rules[] = {
     /* Values that the program could not compute itself. */
     {"java/lang/System", "nanoTime", "()J", RULE_CALL_RESULT, "value", SITE_NANO_TIME},
     {"java/lang/System", "currentTimeMillis", "()J", RULE_CALL_RESULT, "value", SITE_WALL_TIME},
-    {"jdk/internal/misc/VM", "getNanoTimeAdjustment", "(J)J", RULE_CALL_RESULT, "value", SITE_WALL_TIME},
+    {"jdk/internal/misc/VM", "getNanoTimeAdjustment", "(J)J", RULE_CALL_RESULT, "value", SITE_WALL_NANOS},
     {"java/lang/Runtime", "freeMemory", "()J", RULE_CALL_RESULT, "value", SITE_VALUE},
     {"java/lang/Runtime", "totalMemory", "()J", RULE_CALL_RESULT, "value", SITE_VALUE},
     {"java/lang/Runtime", "maxMemory", "()J", RULE_CALL_RESULT, "value", SITE_VALUE},
     {"java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", RULE_CALL_REPLACE, "identityHashCode"},
     {"java/lang/Object", "hashCode", "()I", RULE_NATIVE_BODY, "identityHashCode"},
+    {"java/security/SecureRandom", "nextBytes", "([B)V", RULE_RETURN, "secureBytes", SITE_SECURE_RANDOM},
 
     /* Counters that muted code draws from too: the draw is muted, and its result is a value. */
     {"java/util/Random", "seedUniquifier", NULL, RULE_MUTE},
-    {"java/util/Random", "seedUniquifier", NULL, RULE_RETURN, "randomSeed", SITE_VALUE},
+    {"java/util/Random", "seedUniquifier", NULL, RULE_RETURN, "randomSeed", SITE_RANDOM_SEED},
     {"java/lang/Thread", "nextThreadID", NULL, RULE_MUTE},
     {"java/lang/Thread", "nextThreadID", NULL, RULE_RETURN, "threadId", SITE_THREAD_ID},
     {"java/lang/Thread$ThreadIdentifiers", "next", NULL, RULE_MUTE},
@@ -196,7 +199,8 @@ const struct rule rewrite_rules[] = {
     {"java/lang/Thread", "interrupt", "()V", RULE_ENTRY, "entered", SITE_INTERRUPT},
     {"java/lang/Thread", "dispatchUncaughtException", NULL, RULE_ENTRY, "entered", SITE_UNCAUGHT},
     {"java/lang/Shutdown", "shutdown", NULL, RULE_ENTRY, "shutdown", SITE_NONE},
-    {"java/lang/Shutdown", "exit", NULL, RULE_ENTRY, "exit", SITE_NONE},
+    {"java/lang/Shutdown", "exit", "(I)V", RULE_CALL_REPLACE, "exit"},
+    {"java/lang/Shutdown", "halt", "(I)V", RULE_CALL_REPLACE, "halt"},
 
     /* The JVM writes these itself, so ordering the reads would fix nothing. They give values instead. */
     {"java/lang/Thread", "eetop", NULL, RULE_SKIP_FIELD},
@@ -229,6 +233,7 @@ const struct rule rewrite_rules[] = {
      */
     {VAR_HANDLE "*s$Field*", "*", NULL, RULE_ORDER_UNSAFE},
     {VAR_HANDLE "*s$Array", "*", NULL, RULE_ORDER_UNSAFE},
+    {VAR_HANDLE "References$Array", "*", NULL, RULE_ORDER_ELEMENTS},
     {"sun/misc/Unsafe", "*", NULL, RULE_ORDER_UNSAFE},
 
     /* The unsynchronized classes that programs most often share by mistake. */

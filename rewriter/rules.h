@@ -24,7 +24,10 @@ enum rule_action {
     RULE_FIXED_CLOCK,
     /* hook(Object self, Object firstArgument, int site) on entry. */
     RULE_ENTRY,
-    /* result = hook(result, Object self, int site) before each return. A void method has no result. */
+    /*
+     * result = hook(result, Object self, int site) before each return. A void method has no result, and
+     * passes its first argument in place of self if that is a reference.
+     */
     RULE_RETURN,
     /* The native moves to a prefixed name, and the method becomes `return hook(Object self, arguments)`. */
     RULE_NATIVE_BODY,

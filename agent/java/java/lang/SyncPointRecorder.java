@@ -40,10 +40,18 @@ public final class SyncPointRecorder {
     @Native static final int BASE_MASK = 0xffffff;
     @Native static final int IS_READ = 1;
     @Native static final int IS_PLAIN = 2;
+    @Native static final int IS_RACING = 4;
+
+    /** The layout of a {@code struct serial_flags}. */
+    @Native static final int EPOCH = 0;
+    @Native static final int WATCHES_ALL = 4;
+    @Native static final int WANTS_CONTENTS = 5;
+    @Native static final int PLAIN_BUDGET = 8;
 
     @Stable static Unsafe unsafe;
     @Stable private static long stateOffset;
     @Stable private static long sites;
+    @Stable private static long serialFlags;
     /** A boolean could not be a constant while false. */
     @Stable private static int mode;
     private static final int RECORDING = 1;
@@ -59,9 +67,10 @@ public final class SyncPointRecorder {
     private SyncPointRecorder() {}
 
     /** Called once the JVM has started. {@code order} is the recorder's shared memory, or 0 if serial. */
-    private static void start(long siteEntries, long order, long firstElement) {
+    private static void start(long siteEntries, long flags, long order, long firstElement) {
         unsafe = Unsafe.getUnsafe();
         sites = siteEntries;
+        serialFlags = flags;
         mode = order == 0 ? SERIAL : RECORDING;
         bases = new WeakReference<?>[ 64 ];
         baseCount = 1;
@@ -163,8 +172,16 @@ public final class SyncPointRecorder {
         if ((progress & EVENT_MASK) < unsafe.getLong(t + LIMIT)) {
             unsafe.putLong(t + PROGRESS, progress + unsafe.getLong(entry + SITE_STEP));
         } else {
-            serialEvent(t, o, offset, site);
+            serialEvent(t, o, o == null ? 0 : SyncPointKeys.peek(o), offset, content(o, offset), site);
         }
+    }
+
+    /** What a location holds, if the scheduler is looking for a livelock. A monitor's offset is 0. */
+    @ForceInline
+    private static long content(Object o, long offset) {
+        return unsafe.getByte(serialFlags + WANTS_CONTENTS) != 0 && offset > 0
+                ? SyncPointStripes.bits(unsafe, o, offset)
+                : 0;
     }
 
     // Monitors.
@@ -274,8 +291,15 @@ public final class SyncPointRecorder {
         }
         long entry = entry(o, site);
         int offset = unsafe.getInt(entry + SITE_OFFSET);
-        return offset == 0 ? loaded
-                           : SyncPointStripes.loadReference(t, holder(o, entry), offset, entry, site);
+        if (offset == 0) {
+            return loaded;
+        }
+        Object holder = holder(o, entry);
+        if (mode == RECORDING) {
+            return SyncPointStripes.loadReference(t, holder, offset, entry, site);
+        }
+        serial(t, holder, offset, entry, site);
+        return unsafe.getReferenceVolatile(holder, offset);
     }
 
     public static boolean readBoolean(Object o, boolean loaded, int site) {
@@ -368,19 +392,62 @@ public final class SyncPointRecorder {
         return Double.longBitsToDouble(getBits(u, o, offset, 8, site));
     }
 
-    // Class initialisation.
+    // Sites that are events only where the scheduler wants one, or the schedule has one.
 
+    @ForceInline
+    private static boolean mayAct(long t) {
+        return t != 0 && (unsafe.getLong(t + PROGRESS) & EVENT_MASK) >= unsafe.getLong(t + GUARD_LIMIT);
+    }
+
+    public static void watch(Object o, int site) {
+        long t = active();
+        if (mayAct(t)) {
+            watched(t, o, 0, site);
+        }
+    }
+
+    /** An element's offset is the complement of its index. */
+    public static void watchElement(Object array, int index, int site) {
+        long t = active();
+        if (mayAct(t) && index >= 0) {
+            watched(t, array, ~index, site);
+        }
+    }
+
+    @DontInline
+    private static void watched(long t, Object o, int element, int site) {
+        long entry = entry(o, site);
+        int budget = unsafe.getInt(serialFlags + PLAIN_BUDGET) - 1;
+        unsafe.putInt(serialFlags + PLAIN_BUDGET, budget);
+        int flags = unsafe.getByte(entry + SITE_FLAGS);
+        if ((flags & IS_RACING) == 0 && unsafe.getByte(serialFlags + WATCHES_ALL) == 0 && budget > 0) {
+            return;
+        }
+        Object holder = holder(o, entry);
+        if (holder != null && (flags & IS_PLAIN) == 0) {
+            long offset = element != 0 ? element : unsafe.getInt(entry + SITE_OFFSET);
+            plainAccess(t, holder, SyncPointKeys.peek(holder), offset, content(holder, offset), site);
+        }
+    }
+
+    /** The scheduler stamps the site's entry once its class is initialised in this schedule. */
     public static void useClass(int site) {
         long t = active();
-        if (t != 0 && (unsafe.getLong(t + PROGRESS) & EVENT_MASK) >= unsafe.getLong(t + GUARD_LIMIT)) {
-            guardClass(t, site);
+        if (mayAct(t)) {
+            if (unsafe.getInt(sites + (long) site * SITE_SIZE + SITE_OFFSET)
+                    != unsafe.getInt(serialFlags + EPOCH)) {
+                guardClass(t, site);
+            }
+        } else if (t == 0 && mode == SERIAL && state() == 0) {
+            escaped(site);
         }
     }
 
     /** At the entry of a method of the JDK that may initialise one of the program's classes. */
     public static void mayInitialise(Object self, Object argument, int site) {
-        if (mode == SERIAL) {
-            useClass(site);
+        long t = active();
+        if (mode == SERIAL && mayAct(t)) {
+            guardClass(t, site);
         }
     }
 
@@ -432,7 +499,7 @@ public final class SyncPointRecorder {
 
     /** Stands in for the clock where muted code makes a seed of it. */
     public static long fixedClock(long actual) {
-        return seed;
+        return (int) seed * SyncPointKeys.GOLDEN_RATIO;
     }
 
     /**
@@ -460,7 +527,7 @@ public final class SyncPointRecorder {
     }
 
     private static int derivedHash(long name) {
-        return (int) ((name ^ seed) * SyncPointKeys.GOLDEN_RATIO >>> (Integer.SIZE + 1));
+        return (int) ((name ^ (int) seed) * SyncPointKeys.GOLDEN_RATIO >>> (Integer.SIZE + 1));
     }
 
     // Methods of the JDK whose entry is a point.
@@ -474,11 +541,33 @@ public final class SyncPointRecorder {
 
     public static native void shutdown(Object self, Object argument, int site);
 
-    public static native void exit(Object self, Object argument, int site);
+    public static void exit(int status) {
+        exiting(status, true);
+        Shutdown.exit(status);
+    }
+
+    public static void halt(int status) {
+        exiting(status, false);
+        Shutdown.halt(status);
+    }
+
+    /** The bytes of a SecureRandom, which a search must be able to repeat. A recording never holds them. */
+    public static void secureBytes(Object bytes, int site) {
+        long t = active();
+        if (mode == SERIAL && mayAct(t)) {
+            methodEvent(t, null, bytes, site);
+        }
+    }
+
+    private static native void exiting(int status, boolean runsHooks);
+
+    private static native void escaped(int site);
 
     private static native void resolveSite(Object o, int site);
 
-    private static native void serialEvent(long t, Object o, long offset, int site);
+    private static native void serialEvent(long t, Object o, int hash, long offset, long content, int site);
+
+    private static native void plainAccess(long t, Object o, int hash, long offset, long content, int site);
 
     private static native void methodEvent(long t, Object self, Object argument, int site);
 

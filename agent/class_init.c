@@ -1,0 +1,232 @@
+#include "agent/class_init.h"
+
+#include "agent/bridge.h"
+#include "agent/class_facts.h"
+#include "agent/exploration.h"
+#include "agent/fields.h"
+#include "agent/jni_util.h"
+#include "agent/sites.h"
+#include "common/clock.h"
+#include "common/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* An initialiser may itself be waiting for the thread that uses reflection, so that wait has a limit. */
+#define REFLECTION_PATIENCE_NANOS (10 * NANOS_PER_SECOND)
+
+/* For a site that uses nothing which the model initialises. */
+static struct class_facts no_class;
+static struct table classes_by_site;
+
+/* Stands for every initialiser that is under way, for a use whose class is not known. */
+static void *any_initialiser;
+static unsigned initialisers_under_way;
+static uint32_t initialisers_epoch;
+
+void class_init_start(JNIEnv *env)
+{
+    class_facts_start(env);
+}
+
+static bool is_ready(const struct class_facts *class)
+{
+    return !class || class->ready_epoch == serial_flags.epoch || (class->is_initialised && class->is_kept);
+}
+
+/* An owner from an earlier schedule was unwound in the middle. */
+static struct jvm_thread *owner_of(const struct class_facts *class)
+{
+    return class->owned_epoch == serial_flags.epoch ? class->owner : NULL;
+}
+
+static void finish(struct class_facts *class)
+{
+    class->owner = NULL;
+    class->ready_epoch = serial_flags.epoch;
+    class->is_initialised = true;
+}
+
+static bool has_work(const struct class_facts *class, const struct jvm_thread *thread)
+{
+    for (; !is_ready(class) && owner_of(class) != thread; class = class->super) {
+        if (class->initialiser || owner_of(class))
+            return true;
+    }
+    return false;
+}
+
+static bool await(struct jvm_thread *thread, struct point point, uint64_t location, void *const *busy,
+                  int64_t nanos)
+{
+    struct scheduler_wait wait = {SITE_CLASS_USE, point, location, nanos, .busy = busy};
+
+    if (scheduler_wait(exploration.scheduler, thread->state, &wait) == WAKE_TO_UNWIND) {
+        exploration_throw(thread);
+        return false;
+    }
+    exploration_count(thread, point);
+    return true;
+}
+
+/* Takes the class and its superclasses, from the bottom up. Returns how many it took. */
+static size_t claim(struct jvm_thread *thread, struct point point, struct class_facts *class)
+{
+    size_t count = 0;
+
+    for (; class; class = class->super, count++) {
+        if (owner_of(class) && owner_of(class) != thread &&
+            !await(thread, point, class->location, &class->owner, -1))
+            break;
+        if (is_ready(class) || owner_of(class))
+            break;
+        class->owner = thread;
+        class->owned_epoch = serial_flags.epoch;
+    }
+    return count;
+}
+
+/* Runs again, from the top down, the initialisers that the JVM has run before. */
+static void rerun(struct jvm_thread *thread, struct class_facts *class, size_t count)
+{
+    if (count > 1)
+        rerun(thread, class->super, count - 1);
+    if ((*thread->env)->ExceptionCheck(thread->env) || !class_facts_is_initialised(class) || is_ready(class))
+        return;
+    class_facts_reset(thread->env, class);
+    if (class->initialiser) {
+        thread->rerunning = class;
+        (*thread->env)->CallStaticVoidMethod(thread->env, class->class, class->initialiser);
+    }
+    if (!(*thread->env)->ExceptionCheck(thread->env))
+        finish(class);
+}
+
+static void initialise(struct jvm_thread *thread, struct point point, struct class_facts *class)
+{
+    JNIEnv *env = thread->env;
+    size_t count = claim(thread, point, class);
+
+    if (count && !(*env)->ExceptionCheck(env))
+        rerun(thread, class, count);
+    if (count && !(*env)->ExceptionCheck(env) && !is_ready(class)) {
+        struct class_facts *outer = thread->initialising;
+        thread->initialising = class;
+        class_facts_initialise(env, class);
+        thread->initialising = outer;
+    }
+
+    bool failed = (*env)->ExceptionCheck(env);
+    for (; count > 0; count--, class = class->super) {
+        if (owner_of(class) == thread && !failed)
+            finish(class);
+        else if (owner_of(class) == thread)
+            class->owner = NULL;
+    }
+}
+
+static struct class_facts *class_of_site(JNIEnv *env, struct point point)
+{
+    struct class_facts *class = table_get(&classes_by_site, point.id);
+
+    if (class)
+        return class;
+    thread_mute(thread_current());
+    jclass named = field_find_class(env, point.site->owner);
+    class = named ? class_facts_declaring(class_facts_of(env, named), point.site->member) : NULL;
+    thread_unmute(thread_current());
+    if (named)
+        table_put(&classes_by_site, point.id, class ? class : &no_class);
+    return class ? class : &no_class;
+}
+
+/* Reflection may be about to use any class, so it waits for every other thread's initialiser. */
+static void guard_reflection(struct jvm_thread *thread, struct point point)
+{
+    if (initialisers_epoch == serial_flags.epoch && initialisers_under_way && !thread->initialiser_depth)
+        await(thread, point, 0, &any_initialiser, REFLECTION_PATIENCE_NANOS);
+}
+
+void class_init_guard(struct jvm_thread *thread, struct point point)
+{
+    if (!*point.site->owner) {
+        guard_reflection(thread, point);
+        return;
+    }
+
+    struct class_facts *class = class_of_site(thread->env, point);
+    if ((*thread->env)->ExceptionCheck(thread->env))
+        return;
+    if (class != &no_class && has_work(class, thread)) {
+        if (!exploration_step(thread, point, class->location))
+            return;
+        exploration_count(thread, point);
+    }
+    if (class != &no_class && !is_ready(class))
+        initialise(thread, point, class);
+    if (class == &no_class || is_ready(class))
+        site_stamp(point.id, serial_flags.epoch);
+}
+
+void class_init_ensure(struct jvm_thread *thread, jclass class)
+{
+    thread_mute(thread);
+    struct class_facts *facts = class_facts_of(thread->env, class);
+    thread_unmute(thread);
+    if (facts)
+        initialise(thread, site_point(SITE_CLASS_USE), facts);
+}
+
+/* The class, among those that the thread has claimed, whose initialiser this is. */
+static struct class_facts *claimed_class(const struct jvm_thread *thread, struct point point)
+{
+    struct class_facts *class = thread->initialising;
+
+    while (class && (owner_of(class) != thread || strcmp(class->name, point.site->owner) != 0))
+        class = class->super;
+    return class;
+}
+
+/*
+ * Other threads may run during an initialiser only if they would wait for it in the model, and if it can
+ * be run again should it be unwound.
+ */
+void class_init_entering(struct jvm_thread *thread, struct point point)
+{
+    struct initialiser *entered = &thread->initialisers[thread->initialiser_depth - 1];
+    struct class_facts *class = thread->rerunning ? NULL : claimed_class(thread, point);
+
+    entered->is_real = !thread->rerunning;
+    entered->holds_on = entered->is_real && (!class || !exploration.is_once);
+    entered->class = class;
+    thread->rerunning = NULL;
+    scheduler_hold_on(thread->state, entered->holds_on);
+    for (struct class_facts *super = class ? class->super : NULL; super; super = super->super) {
+        if (owner_of(super) == thread && !super->initialiser)
+            finish(super);
+    }
+
+    initialisers_under_way = (initialisers_epoch == serial_flags.epoch ? initialisers_under_way : 0) + 1;
+    initialisers_epoch = serial_flags.epoch;
+    any_initialiser = &any_initialiser;
+}
+
+void class_init_leaving(struct jvm_thread *thread)
+{
+    const struct initialiser *left = &thread->initialisers[thread->initialiser_depth - 1];
+
+    scheduler_hold_on(thread->state, -left->holds_on);
+    if (left->class)
+        finish(left->class);
+    if (--initialisers_under_way == 0)
+        any_initialiser = NULL;
+}
+
+bool class_init_is_real(const struct jvm_thread *thread)
+{
+    for (size_t i = 0; i < thread->initialiser_depth; i++) {
+        if (thread->initialisers[i].is_real)
+            return true;
+    }
+    return false;
+}
