@@ -33,18 +33,17 @@ void plan_noter_step(struct plan_noter *noter, const struct choice *choice, size
 {
     struct plan *plan = &noter->plan;
     const struct step *step = &choice->steps[index];
-    const struct step *current = choice_current(choice);
 
     if (plan->truncated)
         return;
 
     struct turn *turn = plan->turn_count ? &plan->turns[plan->turn_count - 1] : NULL;
-    if (turn && step == current && step_is_awake(step)) {
+    if (turn && index == choice->current && step_is_awake(step)) {
         turn->steps += turn->steps < UINT32_MAX;
         turn->idle_steps += step->readiness == STEP_IDLE;
     } else {
-        if (turn && current)
-            end_turn(noter, turn, current);
+        if (turn && choice->current != CHOICE_NONE)
+            end_turn(noter, turn, &choice->steps[choice->current]);
         begin_turn(noter, step);
     }
     noter->last_place = visits_add(&noter->visits, step);

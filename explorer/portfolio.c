@@ -4,13 +4,14 @@
 #include "common/memory.h"
 
 /*
- * Delays get the largest share, since they alone keep their odds on long schedules and among many threads.
- * They and PCT also make the fewest switches. The other two cover bugs that need many.
+ * Weighed by bench/strategies.c. Delays do best among many identical threads and make the fewest switches;
+ * partial-order sampling does best on bugs that need many. PCT adds its guarantee, which does not depend on
+ * which conflicts have been sampled.
  */
 static const struct policy_share shares[] = {
-    {&delay_policy, 5},
+    {&delay_policy, 4},
+    {&pos_policy, 4},
     {&pct_policy, 2},
-    {&pos_policy, 2},
     {&random_policy, 1},
 };
 

@@ -6,9 +6,10 @@
 #include "explorer/visits.h"
 
 enum {
-    /* Random changes get this many runs for each preemption to find a way out of a dead end. */
-    WANDER_RUNS_PER_PREEMPTION = 25,
-    MAX_WANDER_RUNS = 200,
+    /* Random changes get this many runs, times the square of the preemptions, to find a way out of a dead
+     * end: one preemption is probably the minimum, and five probably are not. */
+    WANDER_RUNS = 15,
+    MAX_WANDER_RUNS = 600,
 };
 
 struct shrinker {
@@ -263,7 +264,7 @@ static void edit_threads(struct shrinker *shrinker)
 static bool wander(struct shrinker *shrinker, struct dice *dice)
 {
     size_t preemptions = plan_preemptions(&shrinker->best);
-    size_t runs = preemptions * WANDER_RUNS_PER_PREEMPTION;
+    size_t runs = preemptions * preemptions * WANDER_RUNS;
 
     for (size_t i = 0; i < runs && i < MAX_WANDER_RUNS && !shrinker->out_of_budget; i++) {
         plan_copy(&shrinker->candidate, &shrinker->best);
