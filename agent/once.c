@@ -132,9 +132,27 @@ void once_count(struct thread_state *thread, struct point point, const int64_t *
     *(_Atomic uint64_t *)journal_thread_state(thread->control) = thread->progress;
 }
 
+/*
+ * A replay stops a thread at an optional site only for a later event there. So a thread that was left
+ * at one takes that step now, when it can no longer matter.
+ */
+static void pin_down(struct jvm_thread *thread, void *unused)
+{
+    struct point point = scheduler_pending(thread->state);
+
+    (void)unused;
+    if (thread != thread_current() && thread->state->jvm && site_kind_is_optional(point.site->kind)) {
+        once_turn(thread->state, point);
+        once_count(thread->state, point, &(int64_t){0});
+    }
+}
+
 void once_stop(void)
 {
     const struct failure *failure = &exploration.failure;
+
+    if (failure->outcome != OUTCOME_DEADLOCK)
+        threads_visit(pin_down, NULL);
 
     journal_set_milliseconds(journal, (clock_nanos(CLOCK_MONOTONIC) - started_at) / NANOS_PER_MILLI);
     if (failure->outcome == OUTCOME_DEADLOCK)

@@ -309,12 +309,12 @@ static bool ends_early(const struct follower *follower, struct point point)
     const struct manifest *manifest = follower->manifest;
     enum site_kind kind = point.site->kind;
 
-    if (kind != SITE_CLASS_USE && kind != SITE_INPUT && kind != SITE_PAUSE)
+    if (manifest->explored || (kind != SITE_CLASS_USE && kind != SITE_INPUT && kind != SITE_PAUSE))
         return false;
     /* A thread that is part of a deadlock must get as far as what it blocks on. */
     if (!follower->next.site)
         return manifest->outcome != OUTCOME_DEADLOCK || kind == SITE_PAUSE;
-    return !manifest->explored && !is_optional(follower, follower->next.site);
+    return !is_optional(follower, follower->next.site);
 }
 
 bool follower_offer(struct follower *follower, struct thread_state *state, struct point point, int64_t *value)

@@ -509,6 +509,11 @@ void scheduler_hold_on(struct thread_state *thread, int change)
     modelled(thread)->holding_on += change;
 }
 
+struct point scheduler_pending(const struct thread_state *thread)
+{
+    return modelled(thread)->point;
+}
+
 int scheduler_thread_state(const struct scheduler *scheduler, const struct thread_state *state)
 {
     enum {

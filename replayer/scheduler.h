@@ -109,6 +109,9 @@ bool scheduler_is_locked(const struct scheduler *scheduler, const struct thread_
 /* While this is above zero, the thread keeps the token for as long as it can use it. */
 void scheduler_hold_on(struct thread_state *thread, int change);
 
+/* Where a thread that does not hold the token will go on. */
+struct point scheduler_pending(const struct thread_state *thread);
+
 /* The ordinal of its java.lang.Thread.State. */
 int scheduler_thread_state(const struct scheduler *scheduler, const struct thread_state *thread);
 
