@@ -33,6 +33,7 @@ struct exploration exploration;
 
 static pthread_mutex_t hint_lock = PTHREAD_MUTEX_INITIALIZER;
 static jthrowable unwinding_error;
+static _Atomic bool has_refused_cleanup;
 static uint64_t draws;
 static int64_t next_thread_id;
 static uint32_t hashes_given;
@@ -48,6 +49,10 @@ static void turn(struct thread_state *thread, struct point point)
 
 static void standstill(enum outcome outcome)
 {
+    if (exploration.is_once && has_refused_cleanup)
+        exploration_exit(
+            OUTCOME_ERROR,
+            "the program may be waiting for a finalizer or a Cleaner, which do not run while exploring");
     exploration_fail(outcome, 0, 0, outcome_name(outcome));
     if (exploration.is_once)
         once_end();
@@ -272,6 +277,12 @@ void exploration_throw(struct jvm_thread *thread)
     /* The JVM never again initialises a class whose initialiser has thrown. */
     exploration.is_spoiled |= class_init_is_real(thread);
     (*thread->env)->Throw(thread->env, unwinding_error);
+}
+
+void exploration_refuse_cleanup(JNIEnv *env)
+{
+    has_refused_cleanup = true;
+    (*env)->Throw(env, unwinding_error);
 }
 
 bool exploration_step(struct jvm_thread *thread, struct point point, uint64_t location)

@@ -66,6 +66,9 @@ uint64_t exploration_locate(JNIEnv *env, struct subject subject);
 bool exploration_step(struct jvm_thread *thread, struct point point, uint64_t location);
 void exploration_throw(struct jvm_thread *thread);
 
+/* Makes a finalizer or cleaning action, which any thread may be running, throw. */
+void exploration_refuse_cleanup(JNIEnv *env);
+
 /* Counts an event, with its value if the point has one. */
 void exploration_count(struct jvm_thread *thread, struct point point);
 void exploration_count_value(struct jvm_thread *thread, struct point point, int64_t value);

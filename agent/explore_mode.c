@@ -82,9 +82,19 @@ static _Noreturn void report_escape(JNIEnv *env, const char *deed)
                                                   thread_name(env, thread), deed, stack_text(env, thread)));
 }
 
+/* Java does not promise to run finalizers or cleaning actions, and their threads swallow exceptions. */
 static void escaped(JNIEnv *env)
 {
-    if (exploration.is_running)
+    jthread thread;
+
+    (*agent.jvmti)->GetCurrentThread(agent.jvmti, &thread);
+    char *name = thread_name(env, thread);
+    bool cleans_up = strcmp(name, "Finalizer") == 0 || strcmp(name, "Common-Cleaner") == 0 ||
+                     strncmp(name, "Cleaner-", strlen("Cleaner-")) == 0;
+    free(name);
+    if (cleans_up)
+        exploration_refuse_cleanup(env);
+    else if (exploration.is_running)
         report_escape(env, "runs the program's code");
 }
 
