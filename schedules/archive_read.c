@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -22,28 +21,28 @@ enum {
 };
 
 struct archive_reader {
-    /* The zip owns this once it is open. */
-    FILE *file;
+    int fd;
     uint64_t size;
-    zip_t *zip;
-    zip_file_t *records;
     bool begins_as_schedule;
     bool has_seal;
     char seal[SEAL_BYTES + 1];
+    zip_t *zip;
+    zip_file_t *records;
+
+    /* libzip reads through serve_zip(), which can cut it off. */
+    uint64_t position;
+    uint64_t allowance;
+    zip_error_t problem;
 };
 
 static bool open_file(struct archive_reader *reader, const char *path, struct error *error)
 {
-    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     struct stat status;
 
-    if (fd < 0 || fstat(fd, &status) != 0 || !(reader->file = fdopen(fd, "r"))) {
-        error_set(error, "cannot open it: %s", strerror(errno));
-        if (fd >= 0)
-            close(fd);
-        return false;
-    }
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    reader->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (reader->fd < 0 || fstat(reader->fd, &status) != 0)
+        return error_set(error, "cannot open it: %s", strerror(errno));
     if (!S_ISREG(status.st_mode))
         return error_set(error, "not a schedule: it is %s",
                          S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
@@ -51,15 +50,14 @@ static bool open_file(struct archive_reader *reader, const char *path, struct er
     return reader->size || error_set(error, "the file is empty, so it holds no schedule");
 }
 
-/* Tells from the two ends of the file what it is, so that libzip never parses a large stranger. */
+/* The two ends of a file tell a damaged schedule from something else, which libzip's errors do not. */
 static bool recognise(struct archive_reader *reader, struct error *error)
 {
     char start[ZIP_LOCAL_HEADER_BYTES + sizeof ARCHIVE_MANIFEST] = "";
-    int fd = fileno(reader->file);
 
-    if (pread(fd, start, sizeof start - 1, 0) < 0 ||
+    if (pread(reader->fd, start, sizeof start - 1, 0) < 0 ||
         (reader->size > SEAL_BYTES &&
-         pread(fd, reader->seal, SEAL_BYTES, (off_t)(reader->size - SEAL_BYTES)) < 0))
+         pread(reader->fd, reader->seal, SEAL_BYTES, (off_t)(reader->size - SEAL_BYTES)) < 0))
         return error_set(error, "cannot read it: %s", strerror(errno));
     reader->has_seal = memcmp(reader->seal, SEAL_PREFIX, strlen(SEAL_PREFIX)) == 0;
 
@@ -84,19 +82,74 @@ static bool refuse_zip(const struct archive_reader *reader, const char *problem,
     return error_set(error, "not a schedule: %s", problem);
 }
 
+static zip_int64_t serve_bytes(struct archive_reader *reader, void *buffer, zip_uint64_t length)
+{
+    if (length > reader->allowance) {
+        reader->allowance = 0;
+        zip_error_set(&reader->problem, ZIP_ER_READ, EFBIG);
+        return -1;
+    }
+
+    ssize_t count = TEMP_FAILURE_RETRY(pread(reader->fd, buffer, length, (off_t)reader->position));
+    if (count < 0) {
+        zip_error_set(&reader->problem, ZIP_ER_READ, errno);
+        return -1;
+    }
+    reader->position += (uint64_t)count;
+    reader->allowance -= (uint64_t)count;
+    return count;
+}
+
+static zip_int64_t serve_zip(void *context, void *data, zip_uint64_t length, zip_source_cmd_t command)
+{
+    struct archive_reader *reader = context;
+    zip_stat_t *status = data;
+    zip_int64_t position;
+
+    switch (command) {
+    case ZIP_SOURCE_SUPPORTS:
+        return ZIP_SOURCE_SUPPORTS_SEEKABLE;
+    case ZIP_SOURCE_READ:
+        return serve_bytes(reader, data, length);
+    case ZIP_SOURCE_TELL:
+        return (zip_int64_t)reader->position;
+    case ZIP_SOURCE_SEEK:
+        position =
+            zip_source_seek_compute_offset(reader->position, reader->size, data, length, &reader->problem);
+        if (position < 0)
+            return -1;
+        reader->position = (uint64_t)position;
+        return 0;
+    case ZIP_SOURCE_STAT:
+        zip_stat_init(status);
+        status->size = reader->size;
+        status->valid = ZIP_STAT_SIZE;
+        return sizeof *status;
+    case ZIP_SOURCE_ERROR:
+        return zip_error_to_data(&reader->problem, data, length);
+    default:
+        return 0;
+    }
+}
+
+/* libzip keeps a zip's whole table of contents in memory, so it may read only so much while opening. */
 static bool open_zip(struct archive_reader *reader, struct error *error)
 {
     zip_error_t problem;
 
     zip_error_init(&problem);
-    zip_source_t *source = zip_source_filep_create(reader->file, 0, (zip_int64_t)reader->size, &problem);
-    if (source && !(reader->zip = zip_open_from_source(source, ZIP_RDONLY, &problem))) {
-        refuse_zip(reader, zip_error_strerror(&problem), error);
+    reader->allowance = LIMIT_ZIP_CONTENTS_BYTES;
+    zip_source_t *source = zip_source_function_create(serve_zip, reader, &problem);
+    reader->zip = source ? zip_open_from_source(source, ZIP_RDONLY, &problem) : NULL;
+    if (!reader->zip) {
         zip_source_free(source);
-        reader->file = NULL;
-    } else if (!source) {
-        error_set(error, "cannot read it: %s", zip_error_strerror(&problem));
+        if (reader->allowance == 0)
+            error_set(error, "not a schedule: the zip's table of contents is past the limit of %d bytes",
+                      LIMIT_ZIP_CONTENTS_BYTES);
+        else
+            refuse_zip(reader, zip_error_strerror(&problem), error);
     }
+    reader->allowance = UINT64_MAX;
     zip_error_fini(&problem);
     return reader->zip;
 }
@@ -105,6 +158,7 @@ struct archive_reader *archive_open(const char *path, struct error *error)
 {
     struct archive_reader *reader = memory_new(1, sizeof *reader);
 
+    zip_error_init(&reader->problem);
     if (open_file(reader, path, error) && recognise(reader, error) && open_zip(reader, error))
         return reader;
     archive_close(reader);
@@ -119,8 +173,8 @@ void archive_close(struct archive_reader *reader)
         zip_fclose(reader->records);
     if (reader->zip)
         zip_discard(reader->zip);
-    else if (reader->file)
-        fclose(reader->file);
+    if (reader->fd >= 0)
+        close(reader->fd);
     free(reader);
 }
 
@@ -131,7 +185,7 @@ bool archive_check_seal(const struct archive_reader *reader, struct error *error
     if (!reader->has_seal)
         return error_set(error,
                          "the schedule is damaged or was repacked: the checksum at its end is missing");
-    if (!archive_seal(fileno(reader->file), reader->size - SEAL_DIGITS, digits))
+    if (!archive_seal(reader->fd, reader->size - SEAL_DIGITS, digits))
         return error_set(error, "cannot read it: %s", strerror(errno));
     if (strcmp(digits, reader->seal + strlen(SEAL_PREFIX)) != 0)
         return error_set(error,

@@ -10,7 +10,7 @@
 enum {
     /* Enough that a frame's overhead is lost in it, and few enough that a block stays in the cache. */
     BLOCK_RECORDS = 1 << 16,
-    /* No record takes more than its tag and three numbers: a switch's are too small to fill theirs. */
+    /* A tag and three numbers. A switch's numbers are short enough to leave room for its check. */
     RECORD_MAX_BYTES = 1 + 3 * VARINT_MAX_BYTES,
     HEADER_MAX_BYTES = (COLUMN_COUNT + 1) * VARINT_MAX_BYTES,
     /* A reading this close to a clock's last one, over a minute in nanoseconds, is of that clock. */

@@ -19,7 +19,7 @@ enum {
     JOURNAL_STATE_SIZE = 128
 };
 
-/* `start` gives the manifest's fields from `command` to `fields`. */
+/* `start` gives the manifest's fields from `command` to `explored`. */
 struct journal *journal_create(const char *path, const struct manifest *start, struct error *error);
 
 /* Unmaps the journal. No thread may still be using it. */
@@ -61,6 +61,7 @@ bool journal_exception(struct journal *journal, uint32_t thread, const char *des
 void journal_set_milliseconds(struct journal *journal, uint64_t milliseconds);
 void journal_cut_short(struct journal *journal, const char *reason);
 void journal_set_deadlocked(struct journal *journal);
+void journal_set_livelocked(struct journal *journal);
 
 /* The JVM is shutting down in good order. A journal without this mark was cut short by a kill or crash. */
 void journal_set_complete(struct journal *journal);

@@ -17,6 +17,8 @@ enum {
     CHECK_INTERVAL = 16,
     /* Until a schedule has this many switches its size does not matter, so each one has a check. */
     CHECKED_SWITCHES = 4096,
+    /* Fewer threads than this stay in the cache by themselves. */
+    PREFETCHED_THREADS = 64,
 };
 
 struct turn {
@@ -109,6 +111,26 @@ static uint32_t first_in_line(const struct merge *merge)
     return merge->heap_size ? merge->heap[0].thread : THREAD_NONE;
 }
 
+/*
+ * Thousands of live threads do not fit in the cache. The heap's root is next and one of its children
+ * comes after that, so a track is fetched two turns ahead, and the bytes that it points to one.
+ */
+static inline __attribute__((always_inline)) void prefetch_tracks(const struct merge *merge)
+{
+    if (merge->heap_size < PREFETCHED_THREADS)
+        return;
+
+    const struct track *next = &merge->tracks[merge->heap[0].thread];
+    const struct track *later =
+        &merge->tracks[merge->heap[1 + (merge->heap[2].ticket < merge->heap[1].ticket)].thread];
+    __builtin_prefetch(next->turns.cursor.bytes.at);
+    __builtin_prefetch(next->values.cursor.bytes.at);
+    __builtin_prefetch(&later->turn);
+    __builtin_prefetch(&later->turns);
+    __builtin_prefetch(&later->values);
+    __builtin_prefetch(&later->values.wide_value);
+}
+
 /* Ends the turn of the thread that is first in line, and queues its next one. */
 static void pass_turn(struct merge *merge, struct track *track)
 {
@@ -122,6 +144,7 @@ static void pass_turn(struct merge *merge, struct track *track)
         merge->heap[merge->heap_size].ticket = UINT64_MAX;
     }
     sift_down(merge, 0, item);
+    prefetch_tracks(merge);
 }
 
 /* Writes the values of the events that come before the thread's next turn. */
@@ -193,6 +216,8 @@ static void decide_outcome(const struct journal_reader *reader, int exit_status,
 
     if (journal_reader_has_mark(reader, JOURNAL_DEADLOCKED))
         manifest->outcome = OUTCOME_DEADLOCK;
+    else if (journal_reader_has_mark(reader, JOURNAL_LIVELOCKED))
+        manifest->outcome = OUTCOME_LIVELOCK;
     else if (manifest->exception_count)
         manifest->outcome = OUTCOME_EXCEPTION;
     else

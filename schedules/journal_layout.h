@@ -34,6 +34,7 @@ enum journal_mark {
     JOURNAL_COMPLETE = 1 << 0,
     JOURNAL_DEADLOCKED = 1 << 1,
     JOURNAL_CUT_SHORT = 1 << 2,
+    JOURNAL_LIVELOCKED = 1 << 3,
 };
 
 struct journal_header {

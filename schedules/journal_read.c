@@ -44,8 +44,9 @@ struct journal_reader {
     struct varint_reader *site_notes;
     size_t site_note_count;
     size_t site_note_capacity;
-    /* Indexed by the journal's site numbers. Only the pages that are used take memory. */
+    /* Indexed by the journal's site numbers. */
     struct site_slot *site_slots;
+    size_t site_slot_count;
 };
 
 static bool damaged(struct journal_reader *reader, const char *damage)
@@ -222,7 +223,7 @@ static struct site parse_site(struct varint_reader *note)
 
 static site_id add_site(struct journal_reader *reader, site_id site)
 {
-    if (site >= JOURNAL_SITE_LIMIT || !reader->site_slots[site].noted) {
+    if (site >= reader->site_slot_count || !reader->site_slots[site].noted) {
         damaged(reader, "an entry names a site that it does not describe");
         return SITE_NONE;
     }
@@ -238,7 +239,7 @@ site_id journal_reader_site(struct journal_reader *reader, site_id site)
 {
     if (site < SITE_KIND_COUNT)
         return site;
-    if (site < JOURNAL_SITE_LIMIT && reader->site_slots[site].number)
+    if (site < reader->site_slot_count && reader->site_slots[site].number)
         return reader->site_slots[site].number;
     return add_site(reader, site);
 }
@@ -247,8 +248,12 @@ static bool read_site_note(struct journal_reader *reader, struct varint_reader *
 {
     site_id site = varint_get32(note);
 
-    if (site < SITE_FIRST_REWRITTEN || site >= JOURNAL_SITE_LIMIT || reader->site_slots[site].noted)
+    if (site < SITE_FIRST_REWRITTEN || site >= JOURNAL_SITE_LIMIT)
         return damaged(reader, "a site has an impossible number");
+    reader->site_slots =
+        memory_grow(reader->site_slots, &reader->site_slot_count, site + 1, sizeof *reader->site_slots);
+    if (reader->site_slots[site].noted)
+        return damaged(reader, "a site is described twice");
     reader->site_notes = memory_grow(reader->site_notes, &reader->site_note_capacity,
                                      reader->site_note_count + 1, sizeof *reader->site_notes);
     reader->site_notes[reader->site_note_count++] = *note;
@@ -408,7 +413,6 @@ struct journal_reader *journal_reader_open(const char *path, struct manifest *ma
 
     *manifest = (struct manifest){0};
     reader->manifest = manifest;
-    reader->site_slots = memory_new(JOURNAL_SITE_LIMIT, sizeof *reader->site_slots);
     if (map_file(reader, path, error) && read_journal(reader, error))
         return reader;
     journal_reader_close(reader);

@@ -141,7 +141,6 @@ static bool grow(struct journal_space *space, size_t needed)
     size_t least = (needed + SEGMENT_UNIT - 1) / SEGMENT_UNIT * SEGMENT_UNIT;
     size_t wanted = space->size < LARGEST_SEGMENT ? space->size : LARGEST_SEGMENT;
 
-    /* The last of a nearly full disk is left alone, since the schedule and the program need it. */
     return add_segment(space, wanted > least ? wanted : least);
 }
 

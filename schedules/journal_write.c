@@ -264,8 +264,10 @@ void journal_close(struct journal *journal)
 {
     if (!journal)
         return;
-    while (!LIST_EMPTY(&journal->live_threads))
-        journal_end_thread(LIST_FIRST(&journal->live_threads));
+    for (struct journal_thread *thread = LIST_FIRST(&journal->live_threads), *next; thread; thread = next) {
+        next = LIST_NEXT(thread, link);
+        free(thread);
+    }
     journal_space_close(journal->space);
     pthread_mutex_destroy(&journal->lock);
     free(journal->noted_sites);
@@ -460,6 +462,11 @@ void journal_cut_short(struct journal *journal, const char *reason)
 void journal_set_deadlocked(struct journal *journal)
 {
     journal->header->marks |= JOURNAL_DEADLOCKED;
+}
+
+void journal_set_livelocked(struct journal *journal)
+{
+    journal->header->marks |= JOURNAL_LIVELOCKED;
 }
 
 void journal_set_complete(struct journal *journal)

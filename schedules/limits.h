@@ -18,11 +18,14 @@ enum {
     LIMIT_STRING_BYTES = 256 << 10,
     LIMIT_MANIFEST_BYTES = 64 << 20,
     LIMIT_MANIFEST_DEPTH = 16,
+    /* The keys of the manifest, or the columns of a table. */
     LIMIT_COLUMNS = 64,
+    /* The YAML nodes within keys and columns that this version does not know. */
+    LIMIT_SKIPPED_NODES = 1 << 21,
     /* One zstd frame of records, once decompressed. */
     LIMIT_BLOCK_BYTES = 2 << 20,
-    /* The zip's own table of contents, which libzip holds in memory. */
-    LIMIT_ARCHIVE_ENTRIES = 64,
+    /* What is read of a zip to find and list its entries. */
+    LIMIT_ZIP_CONTENTS_BYTES = 256 << 10,
 };
 
 /* Hours of the busiest program. */

@@ -18,10 +18,10 @@ static void free_fields(const struct field *fields, void *owner)
             free(*(char **)place);
         } else if (field->type == FIELD_TEXT_LIST) {
             string_list_free(place);
-        } else if (field->type == FIELD_TABLE && field_row_count(field, owner)) {
+        } else if (field->type == FIELD_TABLE) {
             for (size_t i = field->table->builtin_rows; i < field_row_count(field, owner); i++)
                 free_fields(field->table->columns, field_row(field, owner, i));
-            free(field_row(field, owner, 0));
+            free(field_rows(field, owner));
         }
     }
 }

@@ -46,6 +46,8 @@ struct manifest {
     struct string_list include;
     struct string_list exclude;
     struct string_list fields;
+    /* The serial scheduler chose the order, so each turn ends exactly where its switch says. */
+    bool explored;
 
     enum outcome outcome;
     /* As a shell reports it: 128 + N after signal N. */

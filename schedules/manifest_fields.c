@@ -80,6 +80,7 @@ const struct field manifest_fields[] = {
     FIELD(manifest, include, FIELD_TEXT_LIST),
     FIELD(manifest, exclude, FIELD_TEXT_LIST),
     FIELD(manifest, fields, FIELD_TEXT_LIST),
+    FIELD(manifest, explored, FIELD_FLAG),
     FIELD(manifest, outcome, FIELD_OUTCOME),
     FIELD(manifest, exit_status, FIELD_INT),
     FIELD(manifest, cut_short, FIELD_OPTIONAL_TEXT),
@@ -105,7 +106,7 @@ size_t field_row_count(const struct field *field, const void *owner)
 }
 
 /* Tables point to rows of different types, which memcpy may read where a cast may not. */
-static char *rows_of(const struct field *field, const void *owner)
+char *field_rows(const struct field *field, const void *owner)
 {
     char *rows;
 
@@ -115,7 +116,7 @@ static char *rows_of(const struct field *field, const void *owner)
 
 void *field_row(const struct field *field, const void *owner, size_t index)
 {
-    return rows_of(field, owner) + index * field->table->row_size;
+    return field_rows(field, owner) + index * field->table->row_size;
 }
 
 void *field_add_row(const struct field *field, void *owner)
@@ -124,7 +125,7 @@ void *field_add_row(const struct field *field, void *owner)
 
     /* A table stores no capacity: it doubles whenever its count reaches a power of two. */
     if ((index & (index - 1)) == 0) {
-        char *rows = memory_resize(rows_of(field, owner), 2 * index + 1, field->table->row_size);
+        char *rows = memory_resize(field_rows(field, owner), 2 * index + 1, field->table->row_size);
         memcpy(field_place(field, owner), &rows, sizeof rows);
     }
     return memset(field_row(field, owner, index), 0, field->table->row_size);

@@ -47,6 +47,8 @@ static inline void *field_place(const struct field *field, const void *owner)
     return (char *)owner + field->offset;
 }
 
+/* These take a field that is a table. */
+char *field_rows(const struct field *field, const void *owner);
 size_t field_row_count(const struct field *field, const void *owner);
 void *field_row(const struct field *field, const void *owner, size_t index);
 

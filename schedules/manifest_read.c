@@ -23,6 +23,7 @@ struct input {
     yaml_parser_t parser;
     yaml_event_t event;
     unsigned depth;
+    size_t skipped_nodes;
     const char *text;
     size_t left;
     size_t bytes_since_event;
@@ -94,6 +95,11 @@ static bool expect(struct input *input, yaml_event_type_t type, const char *what
     return is_at(input, type) || refuse(input, "expected %s", what);
 }
 
+static bool advance_to(struct input *input, yaml_event_type_t type, const char *what)
+{
+    return advance(input) && expect(input, type, what);
+}
+
 /* The current scalar, or "" at any other event. */
 static const char *word(const struct input *input)
 {
@@ -115,12 +121,15 @@ static bool enter_key(struct input *input, const char *key)
 
 static bool skip_value(struct input *input)
 {
-    if (is_at(input, YAML_SCALAR_EVENT))
-        return true;
-    for (unsigned depth = input->depth; input->depth >= depth;)
+    unsigned outer_depth = input->depth - !is_at(input, YAML_SCALAR_EVENT);
+
+    while (++input->skipped_nodes <= LIMIT_SKIPPED_NODES) {
+        if (input->depth == outer_depth)
+            return true;
         if (!advance(input))
             return false;
-    return true;
+    }
+    return refuse(input, "unknown fields are past the limit of %d nodes", LIMIT_SKIPPED_NODES);
 }
 
 /* Decodes in place. */
@@ -303,7 +312,7 @@ static bool read_row(struct input *input, const struct keys *columns, void *row)
         if (!read_value(input, columns->fields[i], row))
             return false;
     }
-    return advance(input) && expect(input, YAML_SEQUENCE_END_EVENT, "the end of a row");
+    return advance_to(input, YAML_SEQUENCE_END_EVENT, "the end of a row");
 }
 
 static bool read_rows(struct input *input, const struct field *field, const struct keys *columns, void *owner)
@@ -330,8 +339,8 @@ static bool read_table(struct input *input, const struct field *field, void *own
 
     return expect(input, YAML_MAPPING_START_EVENT, "a table") && enter_key(input, "columns") &&
            read_columns(input, field->table, &columns) && enter_key(input, "rows") &&
-           read_rows(input, field, &columns, owner) && advance(input) &&
-           expect(input, YAML_MAPPING_END_EVENT, "the end of a table");
+           read_rows(input, field, &columns, owner) &&
+           advance_to(input, YAML_MAPPING_END_EVENT, "the end of a table");
 }
 
 static bool read_value(struct input *input, const struct field *field, void *owner)
@@ -359,9 +368,9 @@ static bool read_version(struct input *input, uint64_t *version)
 {
     uint64_t number;
 
-    /* The stream and the document begin before the mapping does. */
-    if (!advance(input) || !advance(input) || !advance(input) ||
-        !expect(input, YAML_MAPPING_START_EVENT, "a mapping") || !enter_key(input, FORMAT_VERSION_KEY))
+    if (!advance_to(input, YAML_STREAM_START_EVENT, "text") ||
+        !advance_to(input, YAML_DOCUMENT_START_EVENT, "a document") ||
+        !advance_to(input, YAML_MAPPING_START_EVENT, "a mapping") || !enter_key(input, FORMAT_VERSION_KEY))
         return false;
     if (!parse_number(word(input), UINT64_MAX, &number) || number == 0)
         return refuse(input, "the format version is not a positive number");
@@ -391,7 +400,7 @@ static bool read_fields(struct input *input, struct manifest *manifest)
 
 static bool read_end(struct input *input)
 {
-    return advance(input) && advance(input) && expect(input, YAML_STREAM_END_EVENT, "only one document");
+    return advance(input) && advance_to(input, YAML_STREAM_END_EVENT, "only one document");
 }
 
 bool manifest_from_yaml(const char *text, size_t length, struct manifest *manifest, uint64_t *version,

@@ -145,7 +145,7 @@ bool schedule_next(struct schedule_reader *reader, struct record *record, struct
 bool schedule_check(const char *path, struct error *error)
 {
     struct schedule_reader *reader = schedule_open(path, error);
-    struct record record;
+    struct record record = {0};
     bool ok = reader;
 
     while (ok && !reader->has_stopped)

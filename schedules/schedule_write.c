@@ -3,11 +3,9 @@
 #include "common/memory.h"
 #include "schedules/archive.h"
 #include "schedules/block.h"
-#include "schedules/limits.h"
 #include "schedules/manifest_yaml.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <zstd.h>
 
 enum {

@@ -3,7 +3,8 @@
  * zigzagged first, and the bounds-checked reader through which both are decoded.
  *
  * A read past the end gives zero and marks the reader as failed, so a decoder reads a whole entry and
- * then checks once. Everything is inline because it runs several times for each record.
+ * then checks once. Everything is inline because it runs several times for each record. Most
+ * numbers take one byte or two, in no pattern that a processor could predict, so those take no branch.
  */
 #pragma once
 
@@ -30,9 +31,16 @@ static inline uint64_t unzigzag(uint64_t number)
     return number >> 1 ^ -(number & 1);
 }
 
-/* The put functions return the end of what they wrote. The caller has made room. */
+/* The put functions return the end of what they wrote. The caller has made room for the longest. */
 static inline uint8_t *varint_put(uint8_t *out, uint64_t number)
 {
+    if (__builtin_expect(number < VARINT_MORE * VARINT_MORE, true)) {
+        unsigned is_long = number >= VARINT_MORE;
+
+        out[0] = (uint8_t)(number | is_long << VARINT_BITS);
+        out[1] = (uint8_t)(number >> VARINT_BITS);
+        return out + 1 + is_long;
+    }
     for (; number >= VARINT_MORE; number >>= VARINT_BITS)
         *out++ = (uint8_t)(number | VARINT_MORE);
     *out++ = (uint8_t)number;
@@ -63,6 +71,12 @@ static inline uint64_t varint_get(struct varint_reader *reader)
     const uint8_t *at = reader->at;
     uint64_t number = 0;
 
+    if (__builtin_expect(varint_left(reader) >= 2 && (at[0] & at[1]) < VARINT_MORE, true)) {
+        uint64_t is_long = at[0] >> VARINT_BITS;
+
+        reader->at = at + 1 + is_long;
+        return (at[0] & (VARINT_MORE - 1)) | ((uint64_t)at[1] << VARINT_BITS & -is_long);
+    }
     for (unsigned shift = 0; at != reader->end && shift < 64; shift += VARINT_BITS) {
         uint64_t byte = *at++;
 
