@@ -9,6 +9,7 @@
 struct report {
     JNIEnv *env;
     FILE *out;
+    struct blocked_counts *counts;
 };
 
 void blocked_remember(struct jvm_thread *thread)
@@ -25,7 +26,7 @@ static void print_object(struct report *report, const char *before, jobject obje
     bool is_class = (*env)->IsInstanceOf(env, object, jni_class(env, "java/lang/Class"));
     char *name = is_class ? class_name_to_dotted(jni_class_name(object)) : jni_object_class_name(env, object);
 
-    fprintf(report->out, " %s %s %s", before, is_class ? "class" : "a", name);
+    fprintf(report->out, "%s %s %s", before, is_class ? "class" : "a", name);
     free(name);
 }
 
@@ -48,13 +49,14 @@ jthread blocked_monitor_owner(jobject monitor)
     return usage.owner;
 }
 
-static void print_monitor(struct report *report, jobject monitor)
+static bool print_monitor(struct report *report, jobject monitor)
 {
     jthread owner = blocked_monitor_owner(monitor);
 
-    print_object(report, "waits to lock", monitor);
+    print_object(report, " waits to lock", monitor);
     if (owner)
         print_thread(report, ", held by ", owner);
+    return owner;
 }
 
 static void print_held(struct report *report, const struct jvm_thread *thread)
@@ -69,7 +71,7 @@ static void print_held(struct report *report, const struct jvm_thread *thread)
     for (jint i = 0; i < count; i++) {
         /* The JVM goes by the stack, which still shows a monitor that the thread waits on. */
         if (!(*env)->IsSameObject(env, monitors[i], thread->awaited))
-            print_object(report, "and holds", monitors[i]);
+            print_object(report, "\n    holds", monitors[i]);
         (*env)->DeleteLocalRef(env, monitors[i]);
     }
     jni_release(monitors);
@@ -82,7 +84,7 @@ static void print_wait(struct report *report, jobject monitor)
     if ((*env)->IsInstanceOf(env, monitor, jni_class(env, "java/lang/Thread")))
         print_thread(report, " waits for the end of ", monitor);
     else
-        print_object(report, "waits to be notified on", monitor);
+        print_object(report, " waits to be notified on", monitor);
 }
 
 static void print_park(struct report *report, jthread thread)
@@ -95,7 +97,7 @@ static void print_park(struct report *report, jthread thread)
         fputs(" is parked", report->out);
         return;
     }
-    print_object(report, "is parked on", blocker);
+    print_object(report, " is parked on", blocker);
     if (!(*env)->IsInstanceOf(env, blocker, ownable))
         return;
     jthread owner = (*env)->GetObjectField(
@@ -112,13 +114,18 @@ static bool is_in_native(const struct jvm_thread *thread)
     return state & JVMTI_THREAD_STATE_IN_NATIVE;
 }
 
-static void print_state(struct report *report, const struct jvm_thread *thread)
+/* Returns true if the thread is really blocked. */
+static bool print_state(struct report *report, const struct jvm_thread *thread)
 {
     enum site_kind kind = thread->point.site ? thread->point.site->kind : SITE_NONE;
 
     if (kind == SITE_MONITOR_ENTER && thread->awaited) {
-        print_monitor(report, thread->awaited);
-    } else if (kind == SITE_WAIT && thread->awaited) {
+        return print_monitor(report, thread->awaited);
+    }
+    if (kind == SITE_THREAD_END) {
+        return print_monitor(report, thread->object);
+    }
+    if (kind == SITE_WAIT && thread->awaited) {
         print_wait(report, thread->awaited);
     } else if (kind == SITE_PARK) {
         print_park(report, thread->object);
@@ -130,7 +137,9 @@ static void print_state(struct report *report, const struct jvm_thread *thread)
         fputs(" is blocked", report->out);
     } else {
         fputs(kind == SITE_SLEEP ? " sleeps" : " is running", report->out);
+        return false;
     }
+    return true;
 }
 
 static void report_thread(struct jvm_thread *thread, void *context)
@@ -141,21 +150,22 @@ static void report_thread(struct jvm_thread *thread, void *context)
     struct report *report = context;
     JNIEnv *env = report->env;
 
-    if ((*env)->PushLocalFrame(env, LOCAL_REFERENCES) != JNI_OK)
+    if (!thread->state->jvm || (*env)->PushLocalFrame(env, LOCAL_REFERENCES) != JNI_OK)
         return;
     print_thread(report, "  ", thread->object);
-    print_state(report, thread);
+    report->counts->blocked += print_state(report, thread);
+    report->counts->threads++;
     print_held(report, thread);
     fputc('\n', report->out);
     stack_print(env, thread->object, report->out);
     (*env)->PopLocalFrame(env, NULL);
 }
 
-char *blocked_report(JNIEnv *env)
+char *blocked_report(JNIEnv *env, struct blocked_counts *counts)
 {
     char *text = NULL;
     size_t size;
-    struct report report = {env, open_memstream(&text, &size)};
+    struct report report = {env, open_memstream(&text, &size), counts};
 
     if (!report.out)
         agent_fail("out of memory");

@@ -89,11 +89,22 @@ static void stranded(struct thread_state *state)
         blocked_remember(state->jvm);
 }
 
+/* A recording also ends at a cycle of locks while other threads run on. */
+static void conclude_standstill(void)
+{
+    struct blocked_counts counts = {0};
+    char *report = blocked_report(current_env(), &counts);
+
+    if (manifest->outcome == OUTCOME_DEADLOCK && counts.blocked < (manifest->explored ? counts.threads : 1))
+        agent_exit(OUTCOME_DIVERGED, memory_format("the schedule ends in a deadlock, but these threads can go on\n%s", report));
+    agent_exit(manifest->outcome, report);
+}
+
 static void followed(void)
 {
     note_totals();
     if (ends_at_a_standstill())
-        agent_exit(manifest->outcome, blocked_report(current_env()));
+        conclude_standstill();
     if (manifest->cut_short || (manifest->explored && manifest->outcome == OUTCOME_EXCEPTION))
         agent_exit(OUTCOME_PASS, "");
 }

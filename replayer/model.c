@@ -9,7 +9,8 @@ static bool needs_monitor(const struct model_thread *thread)
 {
     if (thread->wait)
         return thread->wait->kind == SITE_WAIT || thread->wait->kind == SITE_MONITOR_ENTER;
-    return thread->step.kind == SITE_MONITOR_ENTER;
+    /* A thread takes its own monitor to end, or a join could miss that. */
+    return thread->step.kind == SITE_MONITOR_ENTER || thread->step.kind == SITE_THREAD_END;
 }
 
 bool model_monitor_allows(const struct model *model, const struct model_thread *thread)

@@ -199,8 +199,8 @@ static bool can_unwind(const struct scheduler *scheduler, const struct model_thr
         return false;
     if (thread->traits.is_resident)
         return model_readiness(&scheduler->model, thread) <= STEP_TIMEOUT;
-    /* Only a wait must have its monitor before it throws. */
-    return !thread->wait || model_monitor_allows(&scheduler->model, thread);
+    /* A thread that is about to enter a monitor can throw instead. */
+    return thread->step.kind == SITE_MONITOR_ENTER || model_monitor_allows(&scheduler->model, thread);
 }
 
 /* Residents are left to time out, as they would in an idle program. */
