@@ -98,7 +98,7 @@ TEST_PROGRAMS := $(BUILD)/tests/java/.compiled
 examples: $(EXAMPLES) ## compile examples/java/ into build/examples/
 
 $(EXAMPLES): $(wildcard examples/java/*/*.java)
-$(TEST_PROGRAMS): $(wildcard tests/java/*.java tests/support/java/*.java)
+$(TEST_PROGRAMS): $(wildcard tests/java/*.java tests/java/*/*.java tests/support/java/*.java)
 
 $(EXAMPLES) $(TEST_PROGRAMS): $(BUILD)/flags
 	@mkdir -p $(@D)

@@ -8,7 +8,8 @@
 
 static char *source_of(const char *name)
 {
-    char *pattern = memory_format("{tests/java,tests/support/java,examples/java/*}/%s.java", name);
+    char *pattern =
+        memory_format("{tests/java,tests/java/*,tests/support/java,examples/java/*}/%s.java", name);
     char *source;
     glob_t found;
 

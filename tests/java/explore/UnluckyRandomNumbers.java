@@ -1,0 +1,14 @@
+// expect: exception
+// The failure needs particular random numbers, which the schedule must therefore hold.
+import java.util.Random;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+
+public class UnluckyRandomNumbers {
+    public static void main(String[] args) {
+        UUID id = UUID.randomUUID();
+        int sum = (id.hashCode() & 3) + new Random().nextInt(4) + ThreadLocalRandom.current().nextInt(4);
+        System.out.println(id + " at " + System.currentTimeMillis() + " by " + new Object());
+        assert sum != 0;
+    }
+}
