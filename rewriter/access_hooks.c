@@ -110,14 +110,25 @@ static struct field_use *classify_field(struct hooked_class *class, uint16_t con
     return use;
 }
 
-/* Pushes the object whose field the instruction is about to access, or null for a static. */
-static void copy_receiver(struct writer *out, uint8_t opcode, enum value_kind kind)
+/* Nothing here depends on whether the declaring class was found, which may differ in a replay. */
+static struct field_use *classify_suspect(struct hooked_class *class, const struct field_use *plain)
 {
-    if (opcode == OP_GETSTATIC || opcode == OP_PUTSTATIC) {
-        emit(out, OP_ACONST_NULL);
-    } else if (opcode == OP_GETFIELD) {
+    struct field_use *use = memcpy(arena_take(&class->arena, sizeof *use), plain, sizeof *use);
+
+    use->treatment = FIELD_ORDERED;
+    use->subject.is_unresolved = false;
+    use->type = descriptor_of_field(use->subject.ref.descriptor, &class->arena, &class->damage);
+    use->can_validate =
+        use->type.kind != VALUE_REFERENCE || (use->names_this_class && can_cast_to(class, &use->subject.ref));
+    return use;
+}
+
+/* Pushes a copy of the reference that lies under at most two slots. */
+static void copy_from_under(struct writer *out, unsigned slots)
+{
+    if (slots == 0) {
         emit(out, OP_DUP);
-    } else if (value_kind_slots(kind) == 1) {
+    } else if (slots == 1) {
         emit(out, OP_DUP2);
         emit(out, OP_POP);
     } else {
@@ -125,6 +136,15 @@ static void copy_receiver(struct writer *out, uint8_t opcode, enum value_kind ki
         emit(out, OP_POP2);
         emit(out, OP_DUP_X2);
     }
+}
+
+/* Pushes the object whose field the instruction is about to access, or null for a static. */
+static void copy_receiver(struct writer *out, uint8_t opcode, enum value_kind kind)
+{
+    if (opcode == OP_GETSTATIC || opcode == OP_PUTSTATIC)
+        emit(out, OP_ACONST_NULL);
+    else
+        copy_from_under(out, opcode == OP_GETFIELD ? 0 : value_kind_slots(kind));
 }
 
 static bool is_read(uint8_t opcode)
@@ -200,7 +220,11 @@ void hook_field_access(struct hooked_method *method, uint32_t index)
         known->field = classify_field(method->class, instruction->operand,
                                       opcode == OP_GETSTATIC || opcode == OP_PUTSTATIC);
 
-    struct field_use *use = known->field;
+    bool is_suspect = hook_suspect(method, index);
+    if (is_suspect && !known->suspect_field)
+        known->suspect_field = classify_suspect(method->class, known->field);
+
+    struct field_use *use = is_suspect ? known->suspect_field : known->field;
     if (!prepare_for(method, use))
         return;
     /* An uninitialised object cannot be passed to a method, and no other thread can have it. */
@@ -214,6 +238,23 @@ void hook_field_access(struct hooked_method *method, uint32_t index)
     else
         bracket_access(method, index, use);
     hook_commit(method, index);
+}
+
+bool hook_collection_call(struct hooked_method *method, uint32_t index)
+{
+    const struct suspect_access *suspect = hook_suspect(method, index);
+
+    if (!suspect || !hook_prepare(method))
+        return false;
+
+    struct site_subject callee = {
+        .ref = pool_method(method->code.pool, method->code.instructions[index].operand)};
+    copy_from_under(&method->before, suspect->argument_slots);
+    hook_call_at(method, &method->before, BRIDGE_BEFORE_COLLECTION,
+                 hook_site(method, index, suspect->writes ? SITE_WRITE : SITE_READ, &callee));
+    hook_end_access(method);
+    hook_commit(method, index);
+    return true;
 }
 
 /* Pushes the array and the index that the instruction is about to use. */

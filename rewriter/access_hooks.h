@@ -8,3 +8,6 @@
 
 void hook_field_access(struct hooked_method *method, uint32_t index);
 void hook_element_access(struct hooked_method *method, uint32_t index);
+
+/* Returns false, having done nothing, unless the call is a suspect. */
+bool hook_collection_call(struct hooked_method *method, uint32_t index);

@@ -16,6 +16,7 @@ static const struct {
     [BRIDGE_BEFORE] = {"before", OBJECT_AND_SITE "V"},
     [BRIDGE_BEFORE_UNSAFE] = {"beforeUnsafe", "(" OBJECT_DESCRIPTOR "JI)V"},
     [BRIDGE_BEFORE_ELEMENT] = {"beforeElement", "(" OBJECT_DESCRIPTOR "II)V"},
+    [BRIDGE_BEFORE_COLLECTION] = {"beforeCollection", OBJECT_AND_SITE "V"},
     [BRIDGE_AFTER] = {"after", "()V"},
     [BRIDGE_USE_CLASS] = {"useClass", "(I)V"},
     [BRIDGE_WATCH] = {"watch", OBJECT_AND_SITE "V"},

@@ -10,6 +10,8 @@
 #include "rewriter/class_file.h"
 #include "rewriter/opcodes.h"
 
+#define CODE_ATTRIBUTE "Code"
+
 enum {
     CODE_LIMIT = UINT16_MAX,
     CATCH_ANY = 0

@@ -127,10 +127,14 @@ const char *pool_class_name(struct constant_pool *pool, uint16_t index)
     return constant ? pool_text(pool, constant->first) : "";
 }
 
+static const struct constant *typed_name_of(struct constant_pool *pool, const struct constant *member)
+{
+    return member ? expect(pool, member->second, CONSTANT_NAME_AND_TYPE, "a name and type") : NULL;
+}
+
 static struct member_ref read_member(struct constant_pool *pool, const struct constant *member)
 {
-    const struct constant *typed_name =
-        member ? expect(pool, member->second, CONSTANT_NAME_AND_TYPE, "a name and type") : NULL;
+    const struct constant *typed_name = typed_name_of(pool, member);
 
     if (!typed_name)
         return (struct member_ref){"", "", ""};
@@ -148,6 +152,14 @@ struct member_ref pool_method(struct constant_pool *pool, uint16_t index)
     if (has_tag(pool, index, CONSTANT_INTERFACE_METHOD))
         return read_member(pool, &pool->constants[index]);
     return read_member(pool, expect(pool, index, CONSTANT_METHOD, "a method"));
+}
+
+const char *pool_call_site_descriptor(struct constant_pool *pool, uint16_t index)
+{
+    const struct constant *typed_name =
+        typed_name_of(pool, expect(pool, index, CONSTANT_INVOKE_DYNAMIC, "a call site"));
+
+    return typed_name ? pool_text(pool, typed_name->second) : "";
 }
 
 /* The slot that holds these bytes, or else the free one where they belong. */

@@ -60,6 +60,7 @@ const char *pool_text(struct constant_pool *pool, uint16_t index);
 const char *pool_class_name(struct constant_pool *pool, uint16_t index);
 struct member_ref pool_field(struct constant_pool *pool, uint16_t index);
 struct member_ref pool_method(struct constant_pool *pool, uint16_t index);
+const char *pool_call_site_descriptor(struct constant_pool *pool, uint16_t index);
 
 uint16_t pool_add_text(struct constant_pool *pool, const char *text);
 uint16_t pool_add_integer(struct constant_pool *pool, uint32_t value);

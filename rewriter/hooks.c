@@ -79,6 +79,15 @@ struct constant_use *hook_constant_use(struct hooked_class *class, uint16_t inde
     return NULL;
 }
 
+const struct suspect_access *hook_suspect(const struct hooked_method *method, uint32_t index)
+{
+    const struct hooked_class *class = method->class;
+    const struct suspect_access *suspects =
+        class->suspects ? class->suspects[method->member - class->file.methods.items] : NULL;
+
+    return suspects && suspects[index].is_ordered && method->policy.has_points ? &suspects[index] : NULL;
+}
+
 static const char *source_file(struct class_file *file)
 {
     struct span body;

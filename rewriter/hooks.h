@@ -12,6 +12,7 @@
 #include "rewriter/code_edits.h"
 #include "rewriter/rewriter.h"
 #include "rewriter/rules.h"
+#include "rewriter/suspects.h"
 
 /* The field, or the class and member, that a site is about. */
 struct site_subject {
@@ -25,6 +26,8 @@ struct site_subject {
 /* What is known about one constant. Each pointer is NULL until an instruction raises the question. */
 struct constant_use {
     struct field_use *field;
+    /* The same field, where an access of it is a suspect. */
+    struct field_use *suspect_field;
     struct call_use *call;
     struct class_use *guard;
 };
@@ -36,6 +39,8 @@ struct hooked_class {
     struct class_file file;
     const struct class_shape *shape;
     struct class_rules rules;
+    /* NULL unless the class has been searched for them. */
+    struct suspect_access **suspects;
     /* By original constant. */
     struct constant_use *uses;
     /* The constants added for the bridge's methods, or 0. */
@@ -109,6 +114,9 @@ bool hook_prepare_extra(struct hooked_method *method);
 
 /* Notes damage and returns NULL if there is no such constant. */
 struct constant_use *hook_constant_use(struct hooked_class *class, uint16_t index);
+
+/* NULL unless the instruction is a suspect. */
+const struct suspect_access *hook_suspect(const struct hooked_method *method, uint32_t index);
 
 /* Makes a site at an instruction. `subject` may be NULL. */
 site_id hook_site(struct hooked_method *method, uint32_t index, enum site_kind kind,

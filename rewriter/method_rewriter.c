@@ -10,8 +10,6 @@
 #include "rewriter/monitor_hooks.h"
 #include "rewriter/names.h"
 
-#define CODE_ATTRIBUTE "Code"
-
 static const char limit_pool[] = "the constant pool would pass 65535 entries";
 
 /* One method on its way through the rewriter. */
@@ -99,7 +97,8 @@ static void hook_instruction(struct hooked_method *method, uint32_t index)
     case OP_INVOKEVIRTUAL:
     case OP_INVOKESPECIAL:
     case OP_INVOKEINTERFACE:
-        hook_invocation(method, index);
+        if (!hook_collection_call(method, index))
+            hook_invocation(method, index);
         break;
     case OP_NEW:
         hook_class_use(method, index);

@@ -124,6 +124,8 @@ static bool rewrite_members(struct class_output *output, struct span bytes,
     class->shape = class_shapes_add(options->shapes, options->loader, file, options->is_jdk);
     class->rules = rules_for_class(file->name, options->is_jdk, &class->arena);
     class->uses = arena_new(&class->arena, file->pool.original_count, sizeof *class->uses);
+    if (!options->is_jdk && (!options->serial || options->as_recorded))
+        class->suspects = suspects_find(file, &class->arena);
 
     if (!rewrite_fields(output))
         return error_set(error, "%s has no room for the field that reweave must add to it", file->name);

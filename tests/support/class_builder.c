@@ -9,9 +9,7 @@ enum {
     DEFAULT_SLOTS = 8,
     MAX_LABELS = 32,
     MAX_ITEMS = 16,
-    TARGET_NEW = 0x44,
-    OP_IADD = 96,
-    OP_IDIV = 108
+    TARGET_NEW = 0x44
 };
 
 static const char *const mnemonics[UINT8_MAX + 1] = {

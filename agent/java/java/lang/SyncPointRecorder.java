@@ -3,6 +3,15 @@ package java.lang;
 import java.lang.annotation.Native;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedList;
+import java.util.PriorityQueue;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import jdk.internal.misc.Unsafe;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
@@ -47,6 +56,9 @@ public final class SyncPointRecorder {
     @Native static final int WATCHES_ALL = 4;
     @Native static final int WANTS_CONTENTS = 5;
     @Native static final int PLAIN_BUDGET = 8;
+
+    /** Stands for all of a collection. It lies within the header, so it is no field's offset. */
+    private static final int WHOLE_COLLECTION = 4;
 
     @Stable static Unsafe unsafe;
     @Stable private static long stateOffset;
@@ -195,6 +207,8 @@ public final class SyncPointRecorder {
         if (mode == SERIAL) {
             serial(t, o, 0, entry(o, site), site);
         } else {
+            // A call on a collection may have led here, and must not block with its stripe held.
+            SyncPointStripes.unlock(t);
             SyncPointKeys.prepare(t, o);
         }
     }
@@ -250,6 +264,22 @@ public final class SyncPointRecorder {
             long offset = SyncPointKeys.elementBase + (long) index * SyncPointKeys.elementScale;
             access(t, array, offset, entry(array, site), site);
         }
+    }
+
+    /** A short call on {@code o}, which is one event if {@code o} does nothing to order its own calls. */
+    @DontInline
+    public static void beforeCollection(Object o, int site) {
+        long t = active();
+        if (t != 0 && isUnsynchronized(o)) {
+            access(t, o, WHOLE_COLLECTION, entry(o, site), site);
+        }
+    }
+
+    @ForceInline
+    private static boolean isUnsynchronized(Object o) {
+        return o instanceof HashMap || o instanceof ArrayList || o instanceof HashSet || o instanceof ArrayDeque
+                || o instanceof IdentityHashMap || o instanceof LinkedList || o instanceof TreeMap
+                || o instanceof TreeSet || o instanceof PriorityQueue;
     }
 
     @ForceInline
