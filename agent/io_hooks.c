@@ -119,6 +119,15 @@ static ssize_t hooked_writev(int file, const struct iovec *parts, int count)
     return write(file, parts->iov_base, parts->iov_len < size ? parts->iov_len : size);
 }
 
+static ssize_t hooked_read(int file, void *bytes, size_t size)
+{
+    if (!before_input(file))
+        return -1;
+
+    struct jvm_thread *thread = thread_active();
+    return thread && agent.mode->read ? agent.mode->read(thread, file, bytes, size) : read(file, bytes, size);
+}
+
 static bool before_child_ends(pid_t child)
 {
     int file = thread_active() ? (int)syscall(SYS_pidfd_open, child, 0) : -1;
@@ -179,7 +188,6 @@ HOOK(before_output(), int, close, (int file), (file))
 HOOK(before_output(), int, epoll_ctl, (int file, int action, int target, struct epoll_event *event),
      (file, action, target, event))
 
-HOOK(before_input(file), ssize_t, read, (int file, void *bytes, size_t size), (file, bytes, size))
 HOOK(before_input(file), ssize_t, readv, (int file, const struct iovec *parts, int count), (file, parts, count))
 HOOK(before_input(file), ssize_t, recv, (int file, void *bytes, size_t size, int flags), (file, bytes, size, flags))
 HOOK(before_input(file), ssize_t, recvfrom,

@@ -10,6 +10,7 @@
 #include "agent/threads.h"
 
 #include <poll.h>
+#include <sys/types.h>
 
 struct uncaught {
     jthrowable exception;
@@ -105,6 +106,8 @@ struct mode {
     /* Performs the call, or its equivalent, for a muted thread too. */
     void (*block)(struct jvm_thread *thread, const struct blocking *blocking);
     enum file_verdict (*await_files)(struct jvm_thread *thread, const struct file_wait *wait);
+    /* Performs a read(), after await_files(). May be NULL. */
+    ssize_t (*read)(struct jvm_thread *thread, int file, void *bytes, size_t size);
     /* Any thread, muted or not controlled, has notified, unparked or interrupted. May be NULL. */
     void (*woke)(JNIEnv *env, enum site_kind kind, jobject target);
 

@@ -12,6 +12,7 @@
 #include "common/tasks.h"
 #include "recorder/recorder.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -190,6 +191,9 @@ static void event(struct jvm_thread *thread, struct point point, struct subject 
     recorder_event(recorder, thread->state, point);
     if (point.site->kind == SITE_CLASS_INIT_END)
         recorder_publish(recorder, thread->state);
+    /* A write may have to wait for its reader. */
+    if (point.site->kind == SITE_IO)
+        recorder_end_turn(thread->state);
 }
 
 static int64_t value(struct jvm_thread *thread, struct point point, jobject subject, int64_t actual)
@@ -244,6 +248,17 @@ static enum file_verdict await_files(struct jvm_thread *thread, const struct fil
     return FILE_CALL_AS_IS;
 }
 
+/* How much a read gives depends on how far the writer has got. A failure is logged as its negated errno. */
+static ssize_t read_and_log(struct jvm_thread *thread, int file, void *bytes, size_t size)
+{
+    ssize_t count = read(file, bytes, size);
+    int cause = errno;
+
+    value(thread, site_point(SITE_VALUE), NULL, count < 0 ? -cause : count);
+    errno = cause;
+    return count;
+}
+
 jboolean JNICALL bridge_begin_turn(JNIEnv *env, jclass bridge, jlong state, jint site)
 {
     (void)env;
@@ -276,4 +291,5 @@ const struct mode record_mode = {
     .uncaught = uncaught,
     .block = block,
     .await_files = await_files,
+    .read = read_and_log,
 };

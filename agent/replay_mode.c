@@ -13,15 +13,20 @@
 #include "replayer/follower.h"
 #include "replayer/token.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define WATCH_NANOS (4 * NANOS_PER_MILLI)
 
 enum {
     CHANGED_CLASSES_SHOWN = 10,
-    OUTPUT_SHOWN = 200
+    OUTPUT_SHOWN = 200,
+    /* Four times the usual size. */
+    ROOMY_PIPE_SIZE = 256 * 1024
 };
 
 static struct schedule_reader *reader;
@@ -96,7 +101,8 @@ static void conclude_standstill(void)
     char *report = blocked_report(current_env(), &counts);
 
     if (manifest->outcome == OUTCOME_DEADLOCK && counts.blocked < (manifest->explored ? counts.threads : 1))
-        agent_exit(OUTCOME_DIVERGED, memory_format("the schedule ends in a deadlock, but these threads can go on\n%s", report));
+        agent_exit(OUTCOME_DIVERGED,
+                   memory_format("the schedule ends in a deadlock, but these threads can go on\n%s", report));
     agent_exit(manifest->outcome, report);
 }
 
@@ -318,9 +324,37 @@ static enum file_verdict await_files(struct jvm_thread *thread, const struct fil
 {
     int64_t expired;
 
+    /* A recorded read made room before its event, so its writer's next turn may come first. */
+    if (!manifest->explored && wait->kind == SITE_INPUT && wait->is_transfer)
+        fcntl(wait->files->fd, F_SETPIPE_SZ, ROOMY_PIPE_SIZE);
     if (!offer(thread, site_point(wait->kind), &expired))
         return FILE_CALL_AS_IS;
     return expired ? FILE_EXPIRED : FILE_READY;
+}
+
+/* Gives as many bytes as the recorded read did, unless the file ends first. */
+static ssize_t read_as_recorded(struct jvm_thread *thread, int file, void *bytes, size_t size)
+{
+    if (manifest->explored)
+        return read(file, bytes, size);
+
+    int64_t recorded = follower_value(follower, thread->state, site_point(SITE_VALUE));
+    if (recorded < 0) {
+        errno = (int)-(uint64_t)recorded;
+        return -1;
+    }
+    size_t wanted = (uint64_t)recorded < size ? (size_t)recorded : size;
+    size_t done = 0;
+    while (done < wanted) {
+        ssize_t count = read(file, (char *)bytes + done, wanted - done);
+        if (count > 0)
+            done += count;
+        else if (count < 0 && (errno == EAGAIN || errno == EINTR))
+            poll(&(struct pollfd){file, POLLIN, 0}, 1, -1);
+        else
+            return done ? (ssize_t)done : count;
+    }
+    return (ssize_t)done;
 }
 
 /* One use of a class can have several events, if it waited for other threads. */
@@ -359,6 +393,7 @@ const struct mode replay_mode = {
     .uncaught = uncaught,
     .block = block,
     .await_files = await_files,
+    .read = read_as_recorded,
     .contended = contended,
     .plain_access = plain_access,
     .secure_seed = offer,
