@@ -1,9 +1,11 @@
 #include "agent/bridge.h"
 
+#include "agent/hotspot.h"
 #include "agent/jni_util.h"
 #include "agent/mode.h"
 #include "agent/muted_values.h"
 #include "agent/sites.h"
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/random.h"
 #include "java_lang_SyncPointRecorder.h"
@@ -164,6 +166,38 @@ static jlong JNICALL log_value(JNIEnv *env, jclass bridge, jlong state, jobject 
     return agent.mode->value(thread_at(state), site_point(site), subject, actual);
 }
 
+static jlong clock_value(site_id site, int64_t actual)
+{
+    struct jvm_thread *thread = thread_active();
+
+    return thread ? agent.mode->value(thread, site_point(site), NULL, actual) : actual;
+}
+
+static jlong JNICALL nano_time_at(JNIEnv *env, jclass bridge, jint site)
+{
+    return clock_value(site, clock_nanos(CLOCK_MONOTONIC));
+}
+
+static jlong JNICALL nano_time(JNIEnv *env, jclass bridge)
+{
+    return nano_time_at(env, bridge, SITE_NANO_TIME);
+}
+
+static jlong JNICALL wall_time_at(JNIEnv *env, jclass bridge, jint site)
+{
+    return clock_value(site, clock_nanos(CLOCK_REALTIME) / NANOS_PER_MILLI);
+}
+
+static jlong JNICALL wall_time(JNIEnv *env, jclass bridge)
+{
+    return wall_time_at(env, bridge, SITE_WALL_TIME);
+}
+
+static jint JNICALL jvm_hash(JNIEnv *env, jclass bridge, jobject object)
+{
+    return hotspot_hash(env, object);
+}
+
 static jint JNICALL log_hash(JNIEnv *env, jclass bridge, jlong state, jobject object, jint known)
 {
     return agent.mode->hash(thread_at(state), object, known);
@@ -206,6 +240,11 @@ static const JNINativeMethod NATIVES[] = {
     {"classInitBegin", "(I)V", class_init_begin},
     {"classInitEnd", "(I)V", class_init_end},
     {"logValue", "(J" OBJECT "JI)J", log_value},
+    {"nanoTime", "(I)J", nano_time_at},
+    {"nanoTime", "()J", nano_time},
+    {"wallTime", "(I)J", wall_time_at},
+    {"wallTime", "()J", wall_time},
+    {"jvmHash", "(" OBJECT ")I", jvm_hash},
     {"logHash", "(J" OBJECT "I)I", log_hash},
     {"mutedHash", "(" OBJECT ")I", hash_while_muted},
     {"mutedSeed", "(J)J", seed_while_muted},

@@ -219,14 +219,6 @@ static int64_t wall_nanos(void)
     return start * NANOS_PER_SECOND + scheduler_clock(exploration.scheduler);
 }
 
-/* The JDK asks for the time since a whole second of its choice, which the real answer gives away. */
-static int64_t wall_nanos_since(int64_t actual)
-{
-    int64_t since = (clock_nanos(CLOCK_REALTIME) - actual + NANOS_PER_SECOND / 2) / NANOS_PER_SECOND;
-
-    return wall_nanos() - since * NANOS_PER_SECOND;
-}
-
 /* The harness's thread plays the main thread first, and then the shutdown thread. */
 static bool has_ended(const struct thread_state *state)
 {
@@ -268,7 +260,7 @@ static int64_t choose_value(struct jvm_thread *thread, enum site_kind kind, jobj
     case SITE_WALL_TIME:
         return wall_nanos() / NANOS_PER_MILLI;
     case SITE_WALL_NANOS:
-        return wall_nanos_since(actual);
+        return wall_nanos();
     case SITE_RANDOM_SEED:
     case SITE_SECURE_RANDOM:
         return (int64_t)exploration_draw();

@@ -6,7 +6,6 @@
 #include <dlfcn.h>
 #include <string.h>
 
-static jint (*identity_hash)(JNIEnv *env, jobject object);
 static jboolean (*holds_lock)(JNIEnv *env, jclass unused, jobject object);
 
 void *hotspot_symbol(const char *name)
@@ -133,17 +132,26 @@ enum {
 /* How many words before the JNIEnv the generator begins. */
 static size_t generator_distance;
 
+jint hotspot_hash(JNIEnv *env, jobject object)
+{
+    static jint (*identity_hash)(JNIEnv * env, jobject object);
+
+    if (!identity_hash)
+        identity_hash = required_symbol("JVM_IHashCode");
+    return identity_hash(env, object);
+}
+
 jint hotspot_offer_hash(JNIEnv *env, jobject object, jint offer)
 {
     if (!generator_distance)
-        return identity_hash(env, object);
+        return hotspot_hash(env, object);
 
     uint32_t *generator = (uint32_t *)env - generator_distance;
     uint32_t saved[GENERATOR_WORDS];
     memcpy(saved, generator, sizeof saved);
     generator[0] = (uint32_t)offer ^ (uint32_t)offer >> GENERATOR_SHIFT;
     generator[1] = 0;
-    jint hash = identity_hash(env, object);
+    jint hash = hotspot_hash(env, object);
     memcpy(generator, saved, sizeof saved);
     return hash;
 }
@@ -152,7 +160,7 @@ static void find_generator(JNIEnv *env)
 {
     static const jint TRIAL = 0x5eed1e55;
     jclass class = jni_class(env, "java/lang/Object");
-    jint drawn = identity_hash(env, (*env)->AllocObject(env, class));
+    jint drawn = hotspot_hash(env, (*env)->AllocObject(env, class));
 
     for (size_t words = 1; words < GENERATOR_SEARCH_WORDS && !generator_distance; words++) {
         if ((jint)(*((uint32_t *)env - words) & INT32_MAX) == drawn)
@@ -164,7 +172,6 @@ static void find_generator(JNIEnv *env)
 
 void hotspot_start(JNIEnv *env)
 {
-    identity_hash = required_symbol("JVM_IHashCode");
     holds_lock = required_symbol("JVM_HoldsLock");
     find_generator(env);
 }

@@ -13,7 +13,8 @@ uint32_t hotspot_processors(void);
 
 void hotspot_start(JNIEnv *env);
 
-/* Returns the object's identity hash, which is `offer` if it had none. Any thread may call it. */
+/* These return the object's identity hash, which is `offer` if it had none. Any thread may call them. */
+jint hotspot_hash(JNIEnv *env, jobject object);
 jint hotspot_offer_hash(JNIEnv *env, jobject object, jint offer);
 
 bool hotspot_holds_lock(JNIEnv *env, jobject object);

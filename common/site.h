@@ -41,7 +41,7 @@ enum site_kind {
     SITE_UNPARK,
     SITE_NANO_TIME,
     SITE_WALL_TIME,
-    SITE_WALL_NANOS, /* value: nanoseconds since some whole second */
+    SITE_WALL_NANOS, /* value: nanoseconds since 1970 */
     SITE_RANDOM_SEED,
     SITE_IDENTITY_HASH,
     SITE_VALUE,         /* any other result that the program could not compute itself */

@@ -104,6 +104,12 @@ static void replace_call(struct hooked_method *method, uint32_t index, const str
     struct member_ref stand_in = {REWRITER_BRIDGE, use->replace_rule->hook,
                                   bridge_stand_in_descriptor(use->ref.descriptor, is_static, method->arena)};
 
+    if (use->replace_rule->site_kind != SITE_NONE) {
+        const char *end = strchrnul(stand_in.descriptor, ')');
+        stand_in.descriptor = arena_format(method->arena, "%.*sI%s", (int)(end - stand_in.descriptor),
+                                           stand_in.descriptor, end);
+        hook_push_site(method, &method->after, hook_site(method, index, use->replace_rule->site_kind, NULL));
+    }
     emit_indexed(&method->after, OP_INVOKESTATIC, pool_add_method(&method->class->file.pool, stand_in));
     hook_commit(method, index)->is_removed = true;
 }
@@ -138,10 +144,10 @@ void hook_invocation(struct hooked_method *method, uint32_t index)
     const struct call_use *use = known->call;
     if (use == &ordinary_call)
         return;
-    if (use->replace_rule && hook_prepare(method))
-        replace_call(method, index, use);
-    else if (use->fixed_clock_rule && method->policy.has_fixed_clock && hook_prepare(method))
+    if (use->fixed_clock_rule && method->policy.has_fixed_clock && hook_prepare(method))
         fix_clock(method, index, use);
+    else if (use->replace_rule && hook_prepare(method))
+        replace_call(method, index, use);
     else if (use->result_rule && !method->policy.is_muted && hook_prepare(method))
         filter_result(method, index, use);
     else if (use->access.kind != SITE_NONE)

@@ -94,12 +94,16 @@ const struct rule rewrite_rules[] = {
     {"sun/reflect/annotation/AnnotationParser", "*", NULL, RULE_MUTE},
     {"sun/reflect/annotation/AnnotationType", "*", NULL, RULE_MUTE},
     {"sun/reflect/generics/repository/*", "*", NULL, RULE_MUTE},
+    {"java/beans/Introspector", "*", NULL, RULE_MUTE},
+    {"java/beans/ThreadGroupContext", "*", NULL, RULE_MUTE},
+    {"com/sun/beans/*", "*", NULL, RULE_MUTE},
     {"java/io/ObjectStreamClass", "lookup", NULL, RULE_MUTE},
     {"java/io/ObjectStreamClass", "getSerialVersionUID", NULL, RULE_MUTE},
     {"java/io/ObjectStreamClass", "getReflector", NULL, RULE_MUTE},
     {"java/io/ObjectStreamClass", "getClassDataLayout", NULL, RULE_MUTE},
 
     /* Locales, time zones, character sets, security providers and loggers, which all load lazily. */
+    {"sun/util/locale/provider/CalendarProviderImpl", "getInstance", NULL, RULE_KEEP},
     {"sun/util/locale/*", "*", NULL, RULE_MUTE},
     {"sun/util/resources/*", "*", NULL, RULE_MUTE},
     {"sun/util/cldr/*", "*", NULL, RULE_MUTE},
@@ -126,14 +130,18 @@ const struct rule rewrite_rules[] = {
     {"javax/crypto/JceSecurity*", "*", NULL, RULE_MUTE},
     {"java/util/logging/LogManager*", "*", NULL, RULE_MUTE},
     {"java/util/logging/Level*", "*", NULL, RULE_MUTE},
-    {"jdk/internal/logger/LazyLoggers", "*", NULL, RULE_MUTE},
+    {"jdk/internal/logger/LazyLoggers*", "*", NULL, RULE_MUTE},
+    {"jdk/internal/logger/BootstrapLogger*", "*", NULL, RULE_MUTE},
 
     /* What the collector clears or frees, and per-thread caches that class loading uses too. */
     {"java/lang/ref/Reference", "*", NULL, RULE_NO_POINTS},
     {"java/lang/ref/ReferenceQueue", "*", NULL, RULE_MUTE},
     {"java/lang/ref/Cleaner", "*", NULL, RULE_MUTE},
     {"java/lang/ref/Finalizer*", "*", NULL, RULE_MUTE},
+    {"jdk/internal/ref/PhantomCleanable", "clean", NULL, RULE_KEEP},
+    {"jdk/internal/ref/CleanerImpl$*", "performCleanup", NULL, RULE_KEEP},
     {"jdk/internal/ref/*", "*", NULL, RULE_MUTE},
+    {"java/util/WeakHashMap", "expungeStaleEntries", NULL, RULE_MUTE},
     {"java/nio/Bits", "*", NULL, RULE_MUTE},
     {"sun/nio/ch/Util", "*", NULL, RULE_MUTE},
     {"sun/nio/fs/NativeBuffer*", "*", NULL, RULE_MUTE},
@@ -165,6 +173,9 @@ const struct rule rewrite_rules[] = {
     {"java/io/ObjectStreamClass", "lookup", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
     {"sun/misc/Unsafe", "allocateInstance", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
 
+    /* No event may come between such a guard and the initialisation, and JDK 17 would read this there. */
+    {"java/lang/System", "security", NULL, RULE_SKIP_FIELD},
+
     /* Seeds that muted code takes from the clock would leak out of it. */
     {"java/util/ImmutableCollections", "<clinit>", NULL, RULE_FIXED_CLOCK},
     {CONCURRENT "ThreadLocalRandom", "<clinit>", NULL, RULE_FIXED_CLOCK},
@@ -174,24 +185,47 @@ const struct rule rewrite_rules[] = {
     {"java/lang/System", "currentTimeMillis", "()J", RULE_CALL_FIXED_CLOCK, "fixedClock"},
 
     /* Values that the program could not compute itself. */
-    {"java/lang/System", "nanoTime", "()J", RULE_CALL_RESULT, "value", SITE_NANO_TIME},
-    {"java/lang/System", "currentTimeMillis", "()J", RULE_CALL_RESULT, "value", SITE_WALL_TIME},
-    {"jdk/internal/misc/VM", "getNanoTimeAdjustment", "(J)J", RULE_CALL_RESULT, "value", SITE_WALL_NANOS},
+    {"java/lang/System", "nanoTime", "()J", RULE_CALL_REPLACE, "nanoTime", SITE_NANO_TIME},
+    {"java/lang/System", "currentTimeMillis", "()J", RULE_CALL_REPLACE, "wallTime", SITE_WALL_TIME},
+    {"jdk/internal/misc/VM", "getNanoTimeAdjustment", NULL, RULE_CALL_REPLACE, "wallNanos", SITE_WALL_NANOS},
     {"java/lang/Runtime", "freeMemory", "()J", RULE_CALL_RESULT, "value", SITE_VALUE},
     {"java/lang/Runtime", "totalMemory", "()J", RULE_CALL_RESULT, "value", SITE_VALUE},
     {"java/lang/Runtime", "maxMemory", "()J", RULE_CALL_RESULT, "value", SITE_VALUE},
+    {"java/io/FileInputStream", "available", "()I", RULE_RETURN, "value", SITE_VALUE},
     {"java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", RULE_CALL_REPLACE, "identityHashCode"},
     {"java/lang/Object", "hashCode", "()I", RULE_NATIVE_BODY, "identityHashCode"},
     {"java/security/SecureRandom", "nextBytes", "([B)V", RULE_RETURN, "secureBytes", SITE_SECURE_RANDOM},
 
+    /* Reflection and method handles reach these natives, with a generated call instruction or with none. */
+    {"jdk/internal/reflect/Generated*", "*", NULL, RULE_SKIP},
+    {"java/lang/System", "nanoTime", "()J", RULE_NATIVE_BODY, "nanoTime"},
+    {"java/lang/System", "currentTimeMillis", "()J", RULE_NATIVE_BODY, "wallTime"},
+    {"java/lang/System", "identityHashCode", NULL, RULE_NATIVE_BODY, "identityHashCode"},
+
+    /* What the JVM says of itself. */
+    {"sun/management/*", "*", NULL, RULE_MUTE},
+    {"com/sun/management/internal/*", "*", NULL, RULE_MUTE},
+    {"java/lang/management/ManagementFactory*", "*", NULL, RULE_MUTE},
+    {"sun/management/*Impl", "get*", "()J", RULE_RETURN, "value", SITE_VALUE},
+    {"sun/management/*Impl", "get*", "(J)J", RULE_RETURN, "value", SITE_VALUE},
+    {"sun/management/*Impl", "get*", "()I", RULE_RETURN, "value", SITE_VALUE},
+    {"java/lang/management/MemoryUsage", "get*", "()J", RULE_RETURN, "value", SITE_VALUE},
+
     /* Counters that muted code draws from too: the draw is muted, and its result is a value. */
     {"java/util/Random", "seedUniquifier", NULL, RULE_MUTE},
     {"java/util/Random", "seedUniquifier", NULL, RULE_RETURN, "randomSeed", SITE_RANDOM_SEED},
-    {"java/lang/Thread", "nextThreadID", NULL, RULE_MUTE},
-    {"java/lang/Thread", "nextThreadID", NULL, RULE_RETURN, "threadId", SITE_THREAD_ID},
-    {"java/lang/Thread$ThreadIdentifiers", "next", NULL, RULE_MUTE},
-    {"java/lang/Thread$ThreadIdentifiers", "next", NULL, RULE_RETURN, "threadId", SITE_THREAD_ID},
-    {"java/lang/ThreadGroup", "activeCount", NULL, RULE_MUTE},
+    {"java/lang/Thread", "nextThread*", NULL, RULE_MUTE},
+    {"java/lang/Thread$Thread*", "next", NULL, RULE_MUTE},
+    /* At the caller, since a muted method may be synchronized, and no turn must end inside it. */
+    {"java/lang/Thread", "nextThreadID", NULL, RULE_CALL_RESULT, "threadId", SITE_THREAD_ID},
+    {"java/lang/Thread$ThreadIdentifiers", "next", NULL, RULE_CALL_RESULT, "threadId", SITE_THREAD_ID},
+    {"java/lang/Thread", "nextThreadNum", NULL, RULE_CALL_RESULT, "value", SITE_VALUE},
+    {"java/lang/Thread$ThreadNumbering", "next", NULL, RULE_CALL_RESULT, "value", SITE_VALUE},
+
+    /* The JVM's own threads join a group, and leave it, whenever they like. */
+    {"java/lang/Thread", "getAllStackTraces", NULL, RULE_MUTE},
+    {"java/lang/ThreadGroup", "uncaughtException", NULL, RULE_KEEP},
+    {"java/lang/ThreadGroup", "*", NULL, RULE_MUTE},
     {"java/lang/ThreadGroup", "activeCount", NULL, RULE_RETURN, "value", SITE_THREAD_COUNT},
 
     /* Threads, and the end of the run. */
@@ -202,6 +236,9 @@ const struct rule rewrite_rules[] = {
     {"java/lang/Shutdown", "exit", "(I)V", RULE_CALL_REPLACE, "exit"},
     {"java/lang/Shutdown", "halt", "(I)V", RULE_CALL_REPLACE, "halt"},
 
+    /* Process ids differ in a replay, and so would their collisions in a table. */
+    {"java/lang/ProcessHandleImpl", "<clinit>", NULL, RULE_RETURN, "spreadProcessIds", SITE_NONE},
+
     /* The JVM writes these itself, so ordering the reads would fix nothing. They give values instead. */
     {"java/lang/Thread", "eetop", NULL, RULE_SKIP_FIELD},
     {"java/lang/Thread", "interrupted", NULL, RULE_SKIP_FIELD},
@@ -211,6 +248,9 @@ const struct rule rewrite_rules[] = {
     {"java/lang/Thread", "interrupted", "()Z", RULE_RETURN, "threadFlag", SITE_INTERRUPT_FLAG},
     {"java/lang/Thread", "getState", NULL, RULE_RETURN, "threadState", SITE_THREAD_STATE},
     {"java/lang/Thread", "isTerminated", "()Z", RULE_RETURN, "threadFlag", SITE_THREAD_ENDED},
+    {"java/lang/Thread", "threadState", NULL, RULE_RETURN, "threadState", SITE_THREAD_STATE},
+    {"java/lang/Thread", "getState", NULL, RULE_MUTE},
+    {"java/lang/Thread", "isTerminated", NULL, RULE_MUTE},
 
     /* Only tools read this, and parking writes it twice. */
     {"java/lang/Thread", "parkBlocker", NULL, RULE_SKIP_FIELD},

@@ -57,7 +57,10 @@ enum rule_action {
     RULE_CALL_RESULT,
     /* result = hook(result) instead, where the caller has a RULE_FIXED_CLOCK row. */
     RULE_CALL_FIXED_CLOCK,
-    /* The hook is called instead, in muted methods too. A receiver becomes its first argument, an Object. */
+    /*
+     * The hook is called instead, in muted methods too. A receiver becomes its first argument, an Object,
+     * and if the row has a kind of site, the site is its last.
+     */
     RULE_CALL_REPLACE,
 };
 

@@ -6,6 +6,7 @@
 
 #define LOAD_CLASS "(Ljava/lang/String;)Ljava/lang/Class;"
 #define NANO_TIME " invokestatic:java/lang/System.nanoTime:()J "
+#define FREE_MEMORY " invokevirtual:java/lang/Runtime.freeMemory:()J "
 #define assert_listing(state, name, expected) assert_string_equal(rewriting_listing(*(state), name), expected)
 
 struct subject {
@@ -83,10 +84,10 @@ static void a_muted_method_keeps_its_flag_and_has_no_events(void **state)
 {
     rewrite(state,
             (struct subject){"p/Loader", ACC_SYNCHRONIZED, "loadClass", LOAD_CLASS,
-                             "getstatic:q/B.x:I" NANO_TIME
+                             "getstatic:q/B.x:I" FREE_MEMORY
                              "invokestatic:java/lang/System.identityHashCode:(Ljava/lang/Object;)I areturn"});
     assert_listing(state, "loadClass",
-                   "mute getstatic:x invokestatic:nanoTime identityHashCode unmute areturn unmute athrow");
+                   "mute getstatic:x invokevirtual:freeMemory identityHashCode unmute areturn unmute athrow");
     assert_string_equal(rewriting_ranges(*state, "loadClass"), "1-4>6");
     assert_int_equal(rewriting_method(*state, "loadClass")->flags, ACC_SYNCHRONIZED);
 
@@ -135,12 +136,20 @@ static void a_clock_is_logged_or_fixed(void **state)
     static const struct subject clock = {"java/lang/System", 0, "nanoTime", "()J", NULL};
 
     rewrite(state, (struct subject){"p/A", 0, "m", "()J", NANO_TIME "lreturn"});
-    assert_listing_like(state, "m", "invokestatic:nanoTime %s lreturn",
-                        hook_of(state, RULE_CALL_RESULT, clock));
+    assert_listing_like(state, "m", "%s lreturn", hook_of(state, RULE_CALL_REPLACE, clock));
 
     rewrite(state, (struct subject){"java/util/ImmutableCollections", ACC_STATIC, "<clinit>", "()V",
                                     NANO_TIME "return"});
     assert_listing(state, "<clinit>", "mute invokestatic:nanoTime fixedClock unmute return unmute athrow");
+}
+
+static void a_result_is_logged_after_the_call(void **state)
+{
+    static const struct subject memory = {"java/lang/Runtime", 0, "freeMemory", "()J", NULL};
+
+    rewrite(state, (struct subject){"p/A", 0, "m", "()J", FREE_MEMORY "lreturn"});
+    assert_listing_like(state, "m", "invokevirtual:freeMemory %s lreturn",
+                        hook_of(state, RULE_CALL_RESULT, memory));
 }
 
 static void an_entry_hook_gets_the_receiver_and_first_argument(void **state)
@@ -162,7 +171,7 @@ static void a_return_hook_filters_the_result(void **state)
     static const struct subject state_of = {"java/lang/Thread", 0, "getState", "()Ljava/lang/Thread$State;",
                                             ".locals:1 aconst_null areturn"};
     static const struct subject seed = {"java/util/Random", ACC_STATIC, "seedUniquifier", "()J",
-                                        NANO_TIME "lreturn"};
+                                        FREE_MEMORY "lreturn"};
 
     rewrite(state, state_of);
     assert_listing_like(state, state_of.name,
@@ -170,7 +179,7 @@ static void a_return_hook_filters_the_result(void **state)
                         hook_of(state, RULE_RETURN, state_of));
     rewrite(state, seed);
     assert_listing_like(state, seed.name,
-                        "mute invokestatic:nanoTime unmute aconst_null %s lreturn unmute athrow",
+                        "mute invokevirtual:freeMemory unmute aconst_null %s lreturn unmute athrow",
                         hook_of(state, RULE_RETURN, seed));
 }
 
@@ -231,6 +240,7 @@ int main(void)
         rewriting_test(initialisers_are_marked_or_muted),
         rewriting_test(unsafe_and_the_bridge_get_no_hook),
         rewriting_test(a_clock_is_logged_or_fixed),
+        rewriting_test(a_result_is_logged_after_the_call),
         rewriting_test(an_entry_hook_gets_the_receiver_and_first_argument),
         rewriting_test(a_return_hook_filters_the_result),
         rewriting_test(a_rule_on_an_intrinsic_is_reported),

@@ -45,7 +45,7 @@ final class SyncPointKeys {
         elementScale = unsafe.arrayIndexScale(Object[].class);
 
         Object probe = new Object();
-        int hash = System.identityHashCode(probe);
+        int hash = SyncPointRecorder.jvmHash(probe);
         int shift = Integer.SIZE;
         while (shift > 0 && hashAt(header(probe), shift) != hash) {
             shift--;
@@ -115,7 +115,7 @@ final class SyncPointKeys {
                 return hash;
             }
         }
-        return System.identityHashCode(o);
+        return SyncPointRecorder.jvmHash(o);
     }
 
     /** Programs see these hashes, so consecutive ones must look unrelated. */

@@ -12,7 +12,9 @@ import java.util.LinkedList;
 import java.util.PriorityQueue;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import jdk.internal.misc.Unsafe;
+import jdk.internal.misc.VM;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
 import jdk.internal.vm.annotation.Stable;
@@ -59,6 +61,8 @@ public final class SyncPointRecorder {
 
     /** Stands for all of a collection. It lies within the header, so it is no field's offset. */
     private static final int WHOLE_COLLECTION = 4;
+    private static final long NANOS_PER_SECOND = 1_000_000_000;
+    private static final int PROCESS_IDS = 1 << 15;
 
     @Stable static Unsafe unsafe;
     @Stable private static long stateOffset;
@@ -277,9 +281,9 @@ public final class SyncPointRecorder {
 
     @ForceInline
     private static boolean isUnsynchronized(Object o) {
-        return o instanceof HashMap || o instanceof ArrayList || o instanceof HashSet || o instanceof ArrayDeque
-                || o instanceof IdentityHashMap || o instanceof LinkedList || o instanceof TreeMap
-                || o instanceof TreeSet || o instanceof PriorityQueue;
+        return o instanceof HashMap || o instanceof ArrayList || o instanceof HashSet
+                || o instanceof ArrayDeque || o instanceof IdentityHashMap || o instanceof LinkedList
+                || o instanceof TreeMap || o instanceof TreeSet || o instanceof PriorityQueue;
     }
 
     @ForceInline
@@ -496,8 +500,25 @@ public final class SyncPointRecorder {
         return value(actual, site);
     }
 
+    public static int value(int actual, int site) {
+        return (int) value((long) actual, site);
+    }
+
     public static int value(int actual, Object self, int site) {
         return (int) value((long) actual, site);
+    }
+
+    public static native long nanoTime(int site);
+
+    public static native long nanoTime();
+
+    public static native long wallTime(int site);
+
+    public static native long wallTime();
+
+    /** The JDK asks for the time since a second of its choice, which a replay would choose otherwise. */
+    public static long wallNanos(long since, int site) {
+        return value(VM.getNanoTimeAdjustment(0), site) - since * NANOS_PER_SECOND;
     }
 
     /** Whether {@code thread} is alive or interrupted, as the site's kind says. */
@@ -514,7 +535,7 @@ public final class SyncPointRecorder {
         return Thread.State.values()[(int) logValue(t, thread, ((Thread.State) actual).ordinal(), site)];
     }
 
-    public static long threadId(long actual, Object self, int site) {
+    public static long threadId(long actual, int site) {
         if (mode == SERIAL && active() == 0) {
             // A replayed id must not meet that of a thread outside the schedule: ids can own monitors.
             return actual + Integer.MAX_VALUE / 2;
@@ -524,7 +545,7 @@ public final class SyncPointRecorder {
 
     /** The seed of a new Random. */
     public static long randomSeed(long actual, Object self, int site) {
-        return active() == 0 ? mutedSeed(actual) : value(actual ^ System.nanoTime(), site);
+        return active() == 0 ? mutedSeed(actual) : value(actual ^ VM.getNanoTimeAdjustment(0), site);
     }
 
     /** Stands in for the clock where muted code makes a seed of it. */
@@ -539,21 +560,32 @@ public final class SyncPointRecorder {
     public static int identityHashCode(Object o) {
         if (o instanceof Enum) {
             Enum<?> constant = (Enum<?>) o;
-            return derivedHash(
-                    31L * constant.getDeclaringClass().getName().hashCode() + constant.ordinal() + 1);
+            return derivedHash(31L * nameHash(constant.getDeclaringClass()) + constant.ordinal() + 1);
         }
         if (o instanceof Class && !((Class<?>) o).isHidden()) {
-            return derivedHash(31L * ((Class<?>) o).getName().hashCode());
+            return derivedHash(31L * nameHash((Class<?>) o));
         }
         long t = state();
         if (t == 0 || o == null) {
-            return System.identityHashCode(o);
+            return jvmHash(o);
         }
         int known = SyncPointKeys.peek(o);
         if (unsafe.getInt(t + MUTED) != 0) {
             return known != 0 ? known : mutedHash(o);
         }
         return logHash(t, o, known == 0 && mode == RECORDING ? SyncPointKeys.key(t, o) : known);
+    }
+
+    /** While the JVM starts, String.hashCode would initialise its helpers before what they depend on. */
+    private static int nameHash(Class<?> type) {
+        if (mode != 0) {
+            return type.getName().hashCode();
+        }
+        int hash = 0;
+        for (byte letter : type.getName().value()) {
+            hash = 31 * hash + letter;
+        }
+        return hash;
     }
 
     private static int derivedHash(long name) {
@@ -589,6 +621,14 @@ public final class SyncPointRecorder {
         }
     }
 
+    /** Gives the table of child processes so many bins that those alive at once have one each. */
+    public static void spreadProcessIds(Object self, int site) {
+        Class<?> owner = ProcessHandleImpl.class;
+        mute();
+        unsafe.putReference(owner, fieldOffset(owner, "completions"), new ConcurrentHashMap<>(PROCESS_IDS));
+        unmute();
+    }
+
     private static native void exiting(int status, boolean runsHooks);
 
     private static native void escaped(int site);
@@ -606,6 +646,9 @@ public final class SyncPointRecorder {
     private static native long logValue(long t, Object subject, long actual, int site);
 
     private static native int logHash(long t, Object o, int known);
+
+    /** What System.identityHashCode gives without the agent. */
+    static native int jvmHash(Object o);
 
     private static native int mutedHash(Object o);
 
