@@ -1,5 +1,5 @@
 /*
- * The container of a schedule: a zip with two entries, and a seal.
+ * The container of a schedule: a zip with two entries, or three with the kernel's spans, and a seal.
  *
  * A zip's own checksums leave its headers out. So the zip's comment, which is the end of the file,
  * holds a hash of every byte before it. Opening checks that seal, at several gigabytes a second.
@@ -15,6 +15,7 @@
 
 #define ARCHIVE_MANIFEST "manifest.yaml"
 #define ARCHIVE_RECORDS "records.zst"
+#define ARCHIVE_SPANS "kernel.zst"
 
 /* The seal is this prefix and then the hash in hexadecimal. */
 #define SEAL_PREFIX "reweave xxh64 "
@@ -35,6 +36,11 @@ bool archive_check_seal(const struct archive_reader *reader, struct error *error
 /* The caller frees the text. */
 char *archive_read_manifest(struct archive_reader *reader, size_t *length, struct error *error);
 
+/* For an optional entry of at most `limit` bytes, which the caller frees. */
+bool archive_has_entry(const struct archive_reader *reader, const char *name);
+char *archive_read_entry(struct archive_reader *reader, const char *name, size_t limit, size_t *length,
+                         struct error *error);
+
 /* Reads on in the records. At their end, `length` becomes 0. */
 bool archive_read_records(struct archive_reader *reader, void *buffer, size_t capacity, size_t *length,
                           struct error *error);
@@ -48,3 +54,6 @@ bool archive_write_records(struct archive_writer *writer, const void *bytes, siz
 /* Puts the whole file in place at once, and on the disk. */
 bool archive_finish(struct archive_writer *writer, const char *manifest, size_t length, struct error *error);
 void archive_writer_free(struct archive_writer *writer);
+
+/* Adds an entry to a finished file. Its seal is broken until this returns, so the file should be a draft. */
+bool archive_amend(const char *path, const char *name, const void *bytes, size_t length, struct error *error);

@@ -194,12 +194,12 @@ bool archive_check_seal(const struct archive_reader *reader, struct error *error
 }
 
 /* Reads one byte too many, since libzip checks an entry's CRC only on reaching its end. */
-static bool read_entry(struct archive_reader *reader, const zip_stat_t *entry, char *text,
-                       struct error *error)
+static bool unpack(struct archive_reader *reader, const zip_stat_t *entry, const char *title, char *text,
+                   struct error *error)
 {
     zip_file_t *file = zip_fopen_index(reader->zip, entry->index, 0);
     if (!file)
-        return error_set(error, "the schedule is damaged: cannot unpack its manifest: %s",
+        return error_set(error, "the schedule is damaged: cannot unpack its %s: %s", title,
                          zip_strerror(reader->zip));
 
     char extra;
@@ -207,7 +207,24 @@ static bool read_entry(struct archive_reader *reader, const zip_stat_t *entry, c
         zip_fread(file, text, entry->size) == (zip_int64_t)entry->size && zip_fread(file, &extra, 1) == 0;
     zip_fclose(file);
     return ok ||
-           error_set(error, "the schedule is damaged: its manifest does not match its size and checksum");
+           error_set(error, "the schedule is damaged: its %s does not match its size and checksum", title);
+}
+
+static char *read_entry(struct archive_reader *reader, const zip_stat_t *entry, const char *title,
+                        size_t limit, size_t *length, struct error *error)
+{
+    if (entry->size > limit) {
+        error_set(error, "the schedule is damaged: its %s is past the limit of %zu bytes", title, limit);
+        return NULL;
+    }
+
+    char *text = memory_new(entry->size + 1, 1);
+    if (!unpack(reader, entry, title, text, error)) {
+        free(text);
+        return NULL;
+    }
+    *length = entry->size;
+    return text;
 }
 
 char *archive_read_manifest(struct archive_reader *reader, size_t *length, struct error *error)
@@ -218,19 +235,24 @@ char *archive_read_manifest(struct archive_reader *reader, size_t *length, struc
         refuse_zip(reader, "the zip holds no " ARCHIVE_MANIFEST, error);
         return NULL;
     }
-    if (entry.size > LIMIT_MANIFEST_BYTES) {
-        error_set(error, "the schedule is damaged: its manifest is past the limit of %d bytes",
-                  LIMIT_MANIFEST_BYTES);
-        return NULL;
-    }
+    return read_entry(reader, &entry, "manifest", LIMIT_MANIFEST_BYTES, length, error);
+}
 
-    char *text = memory_new(entry.size + 1, 1);
-    if (!read_entry(reader, &entry, text, error)) {
-        free(text);
+bool archive_has_entry(const struct archive_reader *reader, const char *name)
+{
+    return zip_name_locate(reader->zip, name, 0) >= 0;
+}
+
+char *archive_read_entry(struct archive_reader *reader, const char *name, size_t limit, size_t *length,
+                         struct error *error)
+{
+    zip_stat_t entry;
+
+    if (zip_stat(reader->zip, name, 0, &entry) != 0) {
+        error_set(error, "the zip holds no %s", name);
         return NULL;
     }
-    *length = entry.size;
-    return text;
+    return read_entry(reader, &entry, name, limit, length, error);
 }
 
 static bool open_records(struct archive_reader *reader, struct error *error)

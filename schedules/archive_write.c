@@ -141,6 +141,13 @@ static bool add_records(struct archive_writer *writer, zip_t *zip)
     return add_entry(zip, ARCHIVE_RECORDS, source, ZIP_CM_STORE, 0);
 }
 
+static bool abandon_zip(zip_t *zip, struct error *error)
+{
+    error_set(error, "cannot write the schedule: %s", zip_strerror(zip));
+    zip_discard(zip);
+    return false;
+}
+
 /* libzip replaces the file at `path` by one of its own making, which has the same mode. */
 static bool write_zip(struct archive_writer *writer, const char *path, const char *manifest, size_t length,
                       struct error *error)
@@ -155,9 +162,7 @@ static bool write_zip(struct archive_writer *writer, const char *path, const cha
         add_records(writer, zip) && zip_set_archive_comment(zip, blank_seal, sizeof blank_seal - 1) == 0 &&
         zip_close(zip) == 0)
         return true;
-    error_set(error, "cannot write the schedule: %s", zip_strerror(zip));
-    zip_discard(zip);
-    return false;
+    return abandon_zip(zip, error);
 }
 
 static bool seal_and_sync(const char *path, struct error *error)
@@ -206,4 +211,21 @@ bool archive_finish(struct archive_writer *writer, const char *manifest, size_t 
     }
     free(temporary);
     return ok;
+}
+
+/* libzip keeps the comment, so the old seal is there to be overwritten. */
+bool archive_amend(const char *path, const char *name, const void *bytes, size_t length, struct error *error)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0 ||
+        !file_limit_allows((uint64_t)status.st_size + length + ZIP_OVERHEAD_BYTES))
+        return fail(error);
+    zip_t *zip = zip_open(path, 0, NULL);
+    if (!zip)
+        return fail(error);
+    if (add_entry(zip, name, zip_source_buffer(zip, bytes, length, false), ZIP_CM_STORE, 0) &&
+        zip_close(zip) == 0)
+        return seal_and_sync(path, error);
+    return abandon_zip(zip, error);
 }

@@ -24,6 +24,8 @@ enum {
     LIMIT_SKIPPED_NODES = 1 << 21,
     /* One zstd frame of records, once decompressed. */
     LIMIT_BLOCK_BYTES = 2 << 20,
+    /* The kernel's spans: about as many as a timeline can show. */
+    LIMIT_SPANS = 1 << 20,
     /* What is read of a zip to find and list its entries. */
     LIMIT_ZIP_CONTENTS_BYTES = 256 << 10,
 };
