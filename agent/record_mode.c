@@ -11,6 +11,7 @@
 #include "common/schedule_name.h"
 #include "common/tasks.h"
 #include "recorder/recorder.h"
+#include "replayer/token.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -176,6 +177,7 @@ static struct thread_state *spawn(struct jvm_thread *parent, jthread object)
 
 static void begin(struct jvm_thread *thread)
 {
+    token_mark(MARK_BEGIN, thread->state->index, 0);
     recorder_event(recorder, thread->state, site_point(SITE_THREAD_BEGIN));
 }
 
@@ -220,6 +222,11 @@ static void uncaught(struct jvm_thread *thread, struct point point, const struct
         recorder_stop(recorder, journal_problem(journal));
 }
 
+static void mark(const struct jvm_thread *thread, enum mark what)
+{
+    token_mark(what, thread->state->index, progress_events(thread->state->progress));
+}
+
 static void block(struct jvm_thread *thread, const struct blocking *blocking)
 {
     JNIEnv *env = thread->env;
@@ -231,9 +238,15 @@ static void block(struct jvm_thread *thread, const struct blocking *blocking)
     if (blocking->kind == SITE_WAIT)
         recorder_publish(recorder, thread->state);
 
+    if (counts)
+        mark(thread, blocking->kind == SITE_PARK   ? MARK_PARK
+                     : blocking->kind == SITE_WAIT ? MARK_WAIT
+                                                   : MARK_SLEEP);
     thread_mute(thread);
     blocking->call(env, blocking);
     thread_unmute(thread);
+    if (counts)
+        mark(thread, MARK_RESUME);
 
     if (counts)
         recorder_value(recorder, thread->state, site_point(SITE_WAKE), (*env)->ExceptionCheck(env));

@@ -136,10 +136,13 @@ bool jvm_start(struct jvm *jvm, const struct jvm_launch *launch, struct error *e
         .output_file = NO_FILE,
         .patience_nanos = launch->independent ? 0 : launch->patience_nanos,
         .last_poll = clock_nanos(CLOCK_MONOTONIC),
+        .deadline = launch->deadline,
     };
     jvm->page = status_create(&jvm->page_path, error);
-    if (jvm->page)
+    if (jvm->page) {
         jvm->page->request = launch->request;
+        jvm->page->mending_request = launch->mending;
+    }
     bool started = jvm->page && (!launch->capture || open_output(jvm, error)) &&
                    build_words(jvm, launch, &words, error) && spawn(jvm, launch, words.items, error);
 
@@ -151,6 +154,7 @@ bool jvm_start(struct jvm *jvm, const struct jvm_launch *launch, struct error *e
 
 static void terminate_texts(struct status_page *page)
 {
+    page->java_version[sizeof page->java_version - 1] = '\0';
     page->message[sizeof page->message - 1] = '\0';
     page->remarks[sizeof page->remarks - 1] = '\0';
     page->result.coverage[sizeof page->result.coverage - 1] = '\0';
@@ -189,7 +193,7 @@ static void run_watchdog(struct jvm *jvm)
         jvm->silent_nanos = 0;
     else
         jvm->silent_nanos += gap < LONGEST_GAP_NANOS ? gap : LONGEST_GAP_NANOS;
-    if (jvm->silent_nanos >= jvm->patience_nanos) {
+    if (jvm->silent_nanos >= jvm->patience_nanos || (jvm->deadline && jvm->last_poll >= jvm->deadline)) {
         jvm->was_stuck = true;
         kill(jvm->pid, SIGKILL);
     }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/error.h"
+#include "common/mending.h"
 #include "common/outcome.h"
 #include "common/search.h"
 
@@ -32,6 +33,8 @@ struct status_page {
     /* How much of the schedule a replay followed. */
     uint64_t events;
     uint64_t switches;
+    /* Under the probes: the JVM's own, which need not be the schedule's. */
+    char java_version[64];
     /* These two hold lines of text that include the program's own names, unescaped. */
     char message[32768];
     /* What the user should know whatever the outcome, such as which classes have changed. */
@@ -40,6 +43,10 @@ struct status_page {
     /* When exploring. The command fills in the request before the JVM starts. */
     struct search_request request;
     struct search_result result;
+
+    /* When replaying, likewise. */
+    struct mending_request mending_request;
+    struct mending_result mending_result;
 };
 
 /* For the command: makes a zeroed page, and a path (to free) by which a child can map it. */

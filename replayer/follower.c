@@ -30,6 +30,14 @@ struct followed_thread {
     site_id expected;
     /* How many of its events are known to be the recorded ones. */
     uint64_t checked;
+    /* What its guard limit is while the run is not observed. */
+    _Atomic uint64_t act_limit;
+    /* How many of its events are plain accesses. */
+    uint64_t plain_events;
+    /* See follower_recorded_turn(). The flag says that its next event begins another. */
+    uint64_t recorded_turn;
+    bool ended_recorded_turn;
+    bool is_dropped;
 };
 
 struct follower {
@@ -41,6 +49,7 @@ struct follower {
     struct record next;
     struct followed_thread *_Atomic holder;
     _Atomic uint64_t switches;
+    uint64_t first_observed_turn;
     struct token_seat end_seat;
     struct stall stall;
 };
@@ -70,9 +79,13 @@ struct follower *follower_new(struct schedule_reader *reader, const struct follo
     follower->reader = reader;
     follower->manifest = schedule_manifest(reader);
     follower->host = host;
+    follower->first_observed_turn = UINT64_MAX;
     follower->threads = memory_new(follower->manifest->thread_count, sizeof *follower->threads);
-    for (uint32_t i = 0; i < follower->manifest->thread_count; i++)
+    for (uint32_t i = 0; i < follower->manifest->thread_count; i++) {
         follower->threads[i].state.index = i;
+        token_mark(MARK_SEAT, i, (uintptr_t)&follower->threads[i].seat.given);
+    }
+    token_mark(MARK_SEAT, THREAD_NONE, (uintptr_t)&follower->end_seat.given);
     read_next(follower);
     follower->holder = &follower->threads[THREAD_MAIN];
     token_give(&follower->holder->seat);
@@ -110,6 +123,12 @@ static char *describe_recorded(const struct follower *follower, site_id site)
     return site_describe(&follower->manifest->sites[site]);
 }
 
+/* The site of the holder's next record, if that has one. */
+static site_id next_site(const struct follower *follower)
+{
+    return follower->next.site == RECORD_ANY_EVENT ? SITE_NONE : follower->next.site;
+}
+
 /* What the schedule has next for the holder. */
 static char *describe_next(const struct follower *follower, const struct followed_thread *thread)
 {
@@ -118,7 +137,7 @@ static char *describe_next(const struct follower *follower, const struct followe
 
     if (thread->expected)
         return describe_recorded(follower, thread->expected);
-    if (!next->site)
+    if (!next_site(follower))
         return ahead ? memory_format("%" PRIu64 " more events", ahead) : memory_string("no more events");
     char *site = describe_recorded(follower, next->site);
     return ahead ? memory_format("%" PRIu64 " more events, then %s", ahead, site) : site;
@@ -155,9 +174,11 @@ static void hand_over(struct follower *follower, struct followed_thread *thread)
 {
     uint32_t next = follower->next.next;
 
-    check_path(follower, thread);
-    thread->expected = follower->next.site;
-    if (next == THREAD_NONE) {
+    if (!thread->is_dropped)
+        check_path(follower, thread);
+    thread->expected = next_site(follower);
+    thread->ended_recorded_turn |= !site_kind_is_plain(follower->manifest->sites[follower->next.site].kind);
+    if (next == THREAD_NONE || follower->threads[next].is_dropped) {
         follower->host->followed();
         token_give(&follower->end_seat);
         return;
@@ -184,19 +205,21 @@ static void enter(struct followed_thread *thread)
 
 static bool is_optional(const struct follower *follower, site_id recorded)
 {
-    return site_kind_is_optional(follower->manifest->sites[recorded].kind);
+    return recorded != RECORD_ANY_EVENT && site_kind_is_optional(follower->manifest->sites[recorded].kind);
 }
 
 /* Tells the bridge when to call next. */
 static void leave(struct follower *follower, struct followed_thread *thread)
 {
     const struct record *next = &follower->next;
+    uint64_t act_limit =
+        next->type == RECORD_SWITCH || is_optional(follower, next->site) ? next->events : INT64_MAX;
+    bool is_observed = follower_is_observed(follower);
 
-    atomic_store_explicit(&thread->state.limit, thread->expected ? 0 : next->events, memory_order_relaxed);
-    atomic_store_explicit(&thread->state.guard_limit,
-                          next->type == RECORD_SWITCH || is_optional(follower, next->site) ? next->events
-                                                                                           : INT64_MAX,
+    atomic_store_explicit(&thread->state.limit, thread->expected || is_observed ? 0 : next->events,
                           memory_order_relaxed);
+    atomic_store_explicit(&thread->state.guard_limit, is_observed ? 0 : act_limit, memory_order_relaxed);
+    atomic_store_explicit(&thread->act_limit, act_limit, memory_order_relaxed);
     atomic_store_explicit(&thread->phase, PHASE_RUNNING, memory_order_release);
 }
 
@@ -205,6 +228,7 @@ void follower_begin(struct follower *follower, struct thread_state *state)
     struct followed_thread *thread = followed(state);
 
     thread->kernel_id = task_own_id();
+    token_mark(MARK_BEGIN, state->index, 0);
     token_take(&thread->seat);
     leave(follower, thread);
 }
@@ -215,7 +239,7 @@ static void reach(struct follower *follower, struct followed_thread *thread, str
     enter(thread);
     check_site(follower, thread, thread->expected, point);
     while (at_switch(follower, thread)) {
-        check_site(follower, thread, follower->next.site, point);
+        check_site(follower, thread, next_site(follower), point);
         await_next_turn(follower, thread);
     }
     thread->expected = SITE_NONE;
@@ -230,6 +254,9 @@ static void complete(struct follower *follower, struct followed_thread *thread, 
 {
     if (has_value(follower, thread))
         read_next(follower);
+    if (thread->ended_recorded_turn)
+        thread->recorded_turn = follower->switches;
+    thread->ended_recorded_turn = false;
     atomic_store_explicit(&thread->state.progress, thread->state.progress + progress_step(point.site),
                           memory_order_relaxed);
     leave(follower, thread);
@@ -295,7 +322,7 @@ struct thread_state *follower_start(struct follower *follower, struct thread_sta
 
 bool follower_may_act(const struct thread_state *thread)
 {
-    return progress_events(thread->progress) >= thread->guard_limit;
+    return progress_events(thread->progress) >= ((const struct followed_thread *)thread)->act_limit;
 }
 
 static bool next_is_at(const struct follower *follower, struct point point)
@@ -329,6 +356,7 @@ bool follower_offer(struct follower *follower, struct thread_state *state, struc
         return false;
     }
     *value = follower->next.value;
+    thread->plain_events += site_kind_is_plain(point.site->kind);
     thread->expected = SITE_NONE;
     complete(follower, thread, point);
     return true;
@@ -352,12 +380,48 @@ void follower_end(struct follower *follower, struct thread_state *state)
     enter(thread);
     if (!at_switch(follower, thread) || follower->next.site)
         diverge(follower, thread, describe_next(follower, thread), "the end of the thread");
+    token_mark(MARK_END, state->index, 0);
     hand_over(follower, thread);
 }
 
 void follower_await_end(struct follower *follower)
 {
     token_take(&follower->end_seat);
+}
+
+/* Diagnosing */
+
+void follower_observe_from(struct follower *follower, uint64_t turn)
+{
+    follower->first_observed_turn = turn;
+}
+
+bool follower_is_observed(const struct follower *follower)
+{
+    return follower->switches >= follower->first_observed_turn;
+}
+
+uint64_t follower_recorded_turn(const struct thread_state *thread)
+{
+    return ((const struct followed_thread *)thread)->recorded_turn;
+}
+
+uint64_t follower_recorded_events(const struct follower *follower, uint32_t index)
+{
+    return events_of(&follower->threads[index]) - follower->threads[index].plain_events;
+}
+
+bool follower_drop(struct follower *follower, struct thread_state *thread)
+{
+    followed(thread)->is_dropped = true;
+    while (follower->next.type != RECORD_SWITCH)
+        read_next(follower);
+    return follower->next.site != SITE_NONE;
+}
+
+void follower_go_on_without(struct follower *follower, struct thread_state *thread)
+{
+    hand_over(follower, followed(thread));
 }
 
 /* The watchdog */
@@ -368,6 +432,7 @@ static void overtake(struct follower *follower, struct followed_thread *holder, 
 
     if (!atomic_compare_exchange_strong(&holder->phase, &running, PHASE_OVERTAKEN))
         return;
+    token_mark(MARK_OVERTAKE, holder->state.index, 0);
     if (follower->holder != holder || holder->state.progress != progress || !at_switch(follower, holder)) {
         /* It moved on at the last moment, and keeps the token. */
         token_give(&holder->seat);

@@ -4,6 +4,7 @@
 #include <linux/futex.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -22,6 +23,23 @@ void token_take(struct token_seat *seat)
     while (atomic_load_explicit(&seat->given, memory_order_acquire) == seat->taken)
         syscall(SYS_futex, &seat->given, FUTEX_WAIT_PRIVATE, seat->taken, NULL, NULL, 0);
     seat->taken++;
+    errno = saved_errno;
+}
+
+static bool makes_marks;
+
+void token_enable_marks(void)
+{
+    makes_marks = true;
+}
+
+void token_mark(enum mark mark, uint32_t thread, uint64_t detail)
+{
+    if (!makes_marks)
+        return;
+    int saved_errno = errno;
+
+    syscall(SYS_futex, detail, FUTEX_WAKE_BITSET_PRIVATE, mark, (uint64_t)thread, MARK_SIGNATURE, 0);
     errno = saved_errno;
 }
 

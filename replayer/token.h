@@ -7,6 +7,8 @@
  */
 #pragma once
 
+#include "common/marks.h"
+
 #include <stdint.h>
 
 struct token_seat {
@@ -17,6 +19,10 @@ struct token_seat {
 /* The thread of that seat need not be waiting yet, or even exist. */
 void token_give(struct token_seat *seat);
 void token_take(struct token_seat *seat);
+
+/* Marks are for the kernel's probes. Until they are enabled, which must come first, they cost nothing. */
+void token_enable_marks(void);
+void token_mark(enum mark mark, uint32_t thread, uint64_t detail);
 
 /*
  * Keeps the calling thread, and the threads that it starts, on one core: a hand-over costs several times
