@@ -26,6 +26,8 @@ struct agent {
      */
     uint64_t seed;
     struct rewrite_options rewriting;
+    /* The run is or follows an explored one, so what a thread writes must be readable at once. */
+    bool flushes_sockets;
     /* The mode takes control of the main thread itself, later. */
     bool defers_main;
 };

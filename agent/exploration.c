@@ -91,6 +91,7 @@ void exploration_load(void)
     if (!has_plan)
         plan_clear(&exploration.hint.plan);
     exploration.hint.outcome = OUTCOME_PASS;
+    agent.flushes_sockets = true;
     agent.defers_main = !exploration.is_once;
     agent.rewriting.serial = true;
     agent.rewriting.watch = true;

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -99,13 +100,29 @@ static bool before_write(int file, size_t *size)
     return before_output() && goes_ahead(verdict);
 }
 
+/* TCP may hold a small write back for tens of milliseconds. Switching that off for a moment sends it. */
+static ssize_t after_write(int file, ssize_t written)
+{
+    int sends_at_once = true;
+
+    if (agent.flushes_sockets && written > 0 &&
+        getsockopt(file, IPPROTO_TCP, TCP_NODELAY, &sends_at_once, &(socklen_t){sizeof(int)}) == 0 &&
+        !sends_at_once) {
+        setsockopt(file, IPPROTO_TCP, TCP_NODELAY, &(int){true}, sizeof(int));
+        setsockopt(file, IPPROTO_TCP, TCP_NODELAY, &(int){false}, sizeof(int));
+    }
+    return written;
+}
+
 static ssize_t hooked_write(int file, const void *bytes, size_t size)
 {
     struct jvm_thread *thread = thread_active();
 
     if (thread && file == STDOUT_FILENO)
         return write_standard_output(thread, bytes, size);
-    return file == STDERR_FILENO || before_write(file, &size) ? write(file, bytes, size) : -1;
+    if (!thread || file == STDERR_FILENO)
+        return write(file, bytes, size);
+    return before_write(file, &size) ? after_write(file, write(file, bytes, size)) : -1;
 }
 
 static ssize_t hooked_writev(int file, const struct iovec *parts, int count)
@@ -115,8 +132,8 @@ static ssize_t hooked_writev(int file, const struct iovec *parts, int count)
     if (!before_write(file, &size))
         return -1;
     if (size == SIZE_MAX || count < 1)
-        return writev(file, parts, count);
-    return write(file, parts->iov_base, parts->iov_len < size ? parts->iov_len : size);
+        return after_write(file, writev(file, parts, count));
+    return after_write(file, write(file, parts->iov_base, parts->iov_len < size ? parts->iov_len : size));
 }
 
 static ssize_t hooked_read(int file, void *bytes, size_t size)

@@ -86,9 +86,11 @@ static bool has_stopped(struct recorder *recorder)
 
 void recorder_stop(struct recorder *recorder, const char *reason)
 {
-    journal_cut_short(recorder->journal, reason);
-    if (atomic_exchange(&recorder->order.floor, ORDER_STOPPED) != ORDER_STOPPED)
+    /* The floor comes first: after that, no event can complete that depends on one which the cut misses. */
+    if (atomic_exchange(&recorder->order.floor, ORDER_STOPPED) != ORDER_STOPPED) {
+        journal_cut_short(recorder->journal, reason);
         recorder->stopped(reason);
+    }
 }
 
 /* Stops the recording unless the journal took what it was given. */

@@ -21,9 +21,16 @@ enum {
     FAIR_TURN_STEPS = 256
 };
 
-/* How long input from this process itself may be on its way through the kernel. */
+/*
+ * Input from this process itself is nearly always there at once, but a busy kernel can delay it. So it
+ * gets this long before a deadlock is declared, and before a deadline fires that is meant not to.
+ */
 enum {
-    INPUT_GRACE_MILLIS = 200,
+    DEADLOCK_GRACE_MILLIS = 200,
+    DEADLINE_GRACE_MILLIS = 20
+};
+
+enum {
     OUTSIDE_INPUT_MILLIS = 10
 };
 
@@ -48,6 +55,7 @@ struct scheduler {
     struct model_thread *_Atomic holder;
     _Atomic uint64_t position;
     bool input_may_have_changed;
+    bool input_may_be_in_flight;
     bool is_unwinding;
     bool shutdown_is_live;
     int64_t started_at;
@@ -254,8 +262,13 @@ static bool await_input(struct scheduler *scheduler)
     struct model *model = &scheduler->model;
     int64_t deadline = model_next_deadline(model);
 
-    if (!scheduler->host->expects_input())
-        return deadline == NO_DEADLINE && model_poll_input(model, INPUT_GRACE_MILLIS);
+    if (!scheduler->host->expects_input()) {
+        bool is_far = scheduler->input_may_be_in_flight && deadline - model->now > model->limits.jump_nanos;
+        scheduler->input_may_be_in_flight &= !is_far;
+        if (deadline == NO_DEADLINE)
+            return model_poll_input(model, DEADLOCK_GRACE_MILLIS);
+        return is_far && model_poll_input(model, DEADLINE_GRACE_MILLIS);
+    }
     while (model->now < deadline && model_poll_input(model, OUTSIDE_INPUT_MILLIS)) {
         for (size_t i = 0; i < model->count; i++) {
             if (model_readiness(model, model->threads[i]) <= STEP_IDLE)
@@ -344,6 +357,7 @@ static void offer_step(struct scheduler *scheduler, struct model_thread *thread)
     }
     thread->is_demoted = false;
     lull_note_step(&scheduler->lull, thread->step.kind);
+    scheduler->input_may_be_in_flight |= thread->step.kind == SITE_IO;
     scheduler->input_may_have_changed |= thread->step.kind == SITE_IO || thread->step.kind == SITE_INPUT;
     if (scheduler->races)
         happens_before_step(scheduler->races, thread->state.index, thread->step.kind, thread->step.location);

@@ -128,8 +128,8 @@ static void check_program(void **state, const struct jdk *jdk, const char *progr
     assert_outcome(&run, expected);
     if (says)
         assert_contains(run.process.err, says);
-    if (!says || !strstr(says, "new JVM"))
-        assert_null(strstr(run.process.err, "new JVM for each schedule"));
+    if (strstr(run.process.err, "new JVM for each schedule") && !(says && strstr(says, "new JVM")))
+        fail_msg("%s needed a new JVM for each schedule: %s", run.process.command, run.process.err);
     assert_int_equal(file_exists(run.schedule), fails);
     if (fails) {
         assert_in_range(json_number(&run, "preemptions"), 0, MOST_PREEMPTIONS);
@@ -246,14 +246,14 @@ static void a_race_fails_only_if_asked(void **state)
 static void shrinks_an_explored_schedule(void **state)
 {
     struct run found = run_command(state, "explore", FINDING " --strategy random --no-shrink", jdk_list(),
-                                   "InFlightLookupDedup", NULL);
+                                   "FailsAfterContention", NULL);
     char *options = memory_format("--time 60 %s", found.schedule);
     struct run shrunk = run_command(state, "shrink", options, NULL, NULL, NULL);
 
     assert_outcome(&found, "exception");
     assert_true(json_number(&found, "preemptions") > MOST_PREEMPTIONS);
     process_assert_status(&shrunk.process, 0);
-    assert_in_range(json_number(&shrunk, "preemptions"), 1, MOST_PREEMPTIONS);
+    assert_int_equal(json_number(&shrunk, "preemptions"), 0);
     free(assert_replays(state, shrunk.schedule, "exception"));
     run_free(&shrunk);
     free(options);
