@@ -133,6 +133,8 @@ static bool print_state(struct report *report, const struct jvm_thread *thread)
         char *name = class_name_to_dotted(memory_string(thread->last_class_use->owner));
         fprintf(report->out, " waits for the initialisation of %s", *name ? name : "a class");
         free(name);
+    } else if (kind == SITE_RECEIVED) {
+        fputs(" waits for input", report->out);
     } else if (kind == SITE_NONE) {
         fputs(" is blocked", report->out);
     } else {

@@ -450,6 +450,17 @@ static enum file_verdict await_files(struct jvm_thread *thread, const struct fil
     return expired ? FILE_EXPIRED : FILE_READY;
 }
 
+/* A replay takes the input at this event, so no other thread may run between the two. */
+static int64_t receive(struct jvm_thread *thread, const struct reception *reception)
+{
+    int64_t result = reception->call(reception);
+
+    scheduler_hold_on(thread->state, 1);
+    value(thread, site_point(SITE_RECEIVED), NULL, result);
+    scheduler_hold_on(thread->state, -1);
+    return result;
+}
+
 const struct mode explore_mode = {
     .load = load,
     .start = start,
@@ -470,6 +481,7 @@ const struct mode explore_mode = {
     .uncaught = uncaught,
     .block = block,
     .await_files = await_files,
+    .receive = receive,
     .woke = woke,
     .contended = contended,
     .use_class = class_init_guard,

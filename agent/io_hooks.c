@@ -136,13 +136,80 @@ static ssize_t hooked_writev(int file, const struct iovec *parts, int count)
     return after_write(file, write(file, parts->iov_base, parts->iov_len < size ? parts->iov_len : size));
 }
 
+static int64_t or_errno(int64_t result)
+{
+    return result < 0 ? -errno : result;
+}
+
+static ssize_t receive(const struct reception *reception)
+{
+    int64_t result = agent.mode->receive(thread_current(), reception);
+
+    if (result < 0)
+        errno = (int)(-result & INT16_MAX);
+    return result < 0 ? -1 : result;
+}
+
+static int64_t call_read(const struct reception *reception)
+{
+    return or_errno(read(reception->file.fd, reception->bytes, reception->size));
+}
+
+/* If it never comes, the watchdog reports that. */
+static int64_t repeat_read(const struct reception *reception, int64_t recorded)
+{
+    size_t wanted = (uint64_t)recorded < reception->size ? (size_t)recorded : reception->size;
+    struct pollfd file = reception->file;
+    size_t size = 0;
+
+    while (size < wanted) {
+        ssize_t count = read(file.fd, reception->bytes + size, wanted - size);
+        if (count > 0)
+            size += count;
+        else if (count < 0 && (errno == EAGAIN || errno == EINTR))
+            poll(&file, 1, -1);
+        else
+            return size ? (int64_t)size : or_errno(count);
+    }
+    return (int64_t)size;
+}
+
 static ssize_t hooked_read(int file, void *bytes, size_t size)
 {
+    if (!thread_active())
+        return read(file, bytes, size);
     if (!before_input(file))
         return -1;
+    return receive(
+        &(struct reception){call_read, repeat_read, {file, POLLIN, 0}, .bytes = bytes, .size = size});
+}
 
-    struct jvm_thread *thread = thread_active();
-    return thread && agent.mode->read ? agent.mode->read(thread, file, bytes, size) : read(file, bytes, size);
+/* The result is the file's events. */
+static int64_t call_poll(const struct reception *reception)
+{
+    struct pollfd file = reception->file;
+
+    return poll(&file, 1, reception->millis) < 0 ? -errno : file.revents;
+}
+
+static int64_t repeat_poll(const struct reception *reception, int64_t recorded)
+{
+    struct pollfd file = reception->file;
+
+    poll(&file, 1, -1);
+    return recorded;
+}
+
+static int hooked_poll(struct pollfd *files, nfds_t count, int millis)
+{
+    if (!before_poll(files, count, &millis))
+        return -1;
+    if (count != 1 || !thread_active())
+        return poll(files, count, millis);
+
+    ssize_t events = receive(&(struct reception){call_poll, repeat_poll, *files, .millis = millis});
+    files->revents = (short)(events < 0 ? 0 : events);
+    return events < 0 ? -1 : events > 0;
 }
 
 static bool before_child_ends(pid_t child)
@@ -211,8 +278,6 @@ HOOK(before_input(file), ssize_t, recvfrom,
      (int file, void *bytes, size_t size, int flags, struct sockaddr *from, socklen_t *length),
      (file, bytes, size, flags, from, length))
 HOOK(before_input(file), int, accept, (int file, struct sockaddr *from, socklen_t *length), (file, from, length))
-HOOK(before_poll(files, count, &millis), int, poll, (struct pollfd *files, nfds_t count, int millis),
-     (files, count, millis))
 HOOK(before_poll(&(struct pollfd){.fd = file, .events = POLLIN}, 1, &millis), int, epoll_wait,
      (int file, struct epoll_event *events, int count, int millis), (file, events, count, millis))
 HOOK(before_child_ends(child), pid_t, waitpid, (pid_t child, int *status, int options), (child, status, options))

@@ -3,8 +3,8 @@
  * than their natives do.
  *
  * Whatever another thread could wait for, such as a write or a close, is an event. A call that can wait
- * is not, but the thread's next event begins a new turn. So data is sent before it is awaited. The
- * count that a read returns is a value, so that a replay cuts the data into the same pieces.
+ * is not, but the thread's next event begins a new turn. So data is sent before it is awaited.
+ * How much a read or poll got is a value, and a replay waits for just that much. The bytes are not stored.
  */
 #pragma once
 

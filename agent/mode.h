@@ -70,6 +70,18 @@ enum file_verdict {
     FILE_ABANDONED,
 };
 
+/* A read or poll, whose result depends on how soon the kernel delivers. Results are minus errno on failure.
+ */
+struct reception {
+    int64_t (*call)(const struct reception *reception);
+    /* Waits for as much as an earlier run received, which was more than nothing, and takes no more. */
+    int64_t (*repeat)(const struct reception *reception, int64_t recorded);
+    struct pollfd file;
+    int millis;
+    char *bytes;
+    size_t size;
+};
+
 struct mode {
     /* From Agent_OnLoad: sets agent.seed and what the mode wants of agent.rewriting. */
     void (*load)(void);
@@ -106,8 +118,7 @@ struct mode {
     /* Performs the call, or its equivalent, for a muted thread too. */
     void (*block)(struct jvm_thread *thread, const struct blocking *blocking);
     enum file_verdict (*await_files)(struct jvm_thread *thread, const struct file_wait *wait);
-    /* Performs a read(), after await_files(). May be NULL. */
-    ssize_t (*read)(struct jvm_thread *thread, int file, void *bytes, size_t size);
+    int64_t (*receive)(struct jvm_thread *thread, const struct reception *reception);
     /* Any thread, muted or not controlled, has notified, unparked or interrupted. May be NULL. */
     void (*woke)(JNIEnv *env, enum site_kind kind, jobject target);
 

@@ -261,15 +261,9 @@ static enum file_verdict await_files(struct jvm_thread *thread, const struct fil
     return FILE_CALL_AS_IS;
 }
 
-/* How much a read gives depends on how far the writer has got. A failure is logged as its negated errno. */
-static ssize_t read_and_log(struct jvm_thread *thread, int file, void *bytes, size_t size)
+static int64_t receive(struct jvm_thread *thread, const struct reception *reception)
 {
-    ssize_t count = read(file, bytes, size);
-    int cause = errno;
-
-    value(thread, site_point(SITE_VALUE), NULL, count < 0 ? -cause : count);
-    errno = cause;
-    return count;
+    return value(thread, site_point(SITE_RECEIVED), NULL, reception->call(reception));
 }
 
 jboolean JNICALL bridge_begin_turn(JNIEnv *env, jclass bridge, jlong state, jint site)
@@ -304,5 +298,5 @@ const struct mode record_mode = {
     .uncaught = uncaught,
     .block = block,
     .await_files = await_files,
-    .read = read_and_log,
+    .receive = receive,
 };

@@ -333,29 +333,12 @@ static enum file_verdict await_files(struct jvm_thread *thread, const struct fil
     return expired ? FILE_EXPIRED : FILE_READY;
 }
 
-/* Gives as many bytes as the recorded read did, unless the file ends first. */
-static ssize_t read_as_recorded(struct jvm_thread *thread, int file, void *bytes, size_t size)
+static int64_t receive(struct jvm_thread *thread, const struct reception *reception)
 {
-    if (manifest->explored)
-        return read(file, bytes, size);
-
-    int64_t recorded = follower_value(follower, thread->state, site_point(SITE_VALUE));
-    if (recorded < 0) {
-        errno = (int)-(uint64_t)recorded;
-        return -1;
-    }
-    size_t wanted = (uint64_t)recorded < size ? (size_t)recorded : size;
-    size_t done = 0;
-    while (done < wanted) {
-        ssize_t count = read(file, (char *)bytes + done, wanted - done);
-        if (count > 0)
-            done += count;
-        else if (count < 0 && (errno == EAGAIN || errno == EINTR))
-            poll(&(struct pollfd){file, POLLIN, 0}, 1, -1);
-        else
-            return done ? (ssize_t)done : count;
-    }
-    return (ssize_t)done;
+    thread->point = site_point(SITE_RECEIVED);
+    int64_t recorded = follower_value(follower, thread->state, thread->point);
+    thread->point = (struct point){0};
+    return recorded > 0 ? reception->repeat(reception, recorded) : recorded;
 }
 
 /* One use of a class can have several events, if it waited for other threads. */
@@ -394,7 +377,7 @@ const struct mode replay_mode = {
     .uncaught = uncaught,
     .block = block,
     .await_files = await_files,
-    .read = read_as_recorded,
+    .receive = receive,
     .contended = contended,
     .plain_access = plain_access,
     .secure_seed = offer,

@@ -18,6 +18,13 @@ enum {
     DETECTING_INTERVAL = 16
 };
 
+/* Most shrinking takes fewer runs than this. They may overrun the budget, so that a busy machine gives the
+ * same result. */
+enum {
+    USUAL_SHRINK_RUNS = 500,
+    SHRINK_OVERTIME = 5
+};
+
 struct search {
     JNIEnv *env;
     /* With `in=`. */
@@ -25,7 +32,8 @@ struct search {
     /* The failure that is wanted, if only one will do. A place of 0 stands for any. */
     struct failure target;
     bool is_clean;
-    int64_t shrink_deadline;
+    int64_t shrink_began_at;
+    unsigned shrink_runs;
     /* The JVM's first schedule, if it passed. */
     struct plan first_plan;
     uint64_t first_seed;
@@ -92,14 +100,19 @@ static _Noreturn void end(enum search_ending ending)
 static bool fails_again(void *context, struct chooser *chooser)
 {
     (void)context;
+    search.shrink_runs++;
     return run_schedule(chooser, exploration.hint.seed, false);
 }
 
 static bool may_run(void *context)
 {
+    int64_t budget = (int64_t)exploration.request->shrink_milliseconds * NANOS_PER_MILLI;
+
     (void)context;
+    if (search.shrink_runs < USUAL_SHRINK_RUNS && exploration.request->goal != GOAL_SHRINK)
+        budget *= SHRINK_OVERTIME;
     return search.is_clean && !exploration.request->stop &&
-           clock_nanos(CLOCK_MONOTONIC) < search.shrink_deadline;
+           clock_nanos(CLOCK_MONOTONIC) - search.shrink_began_at < budget;
 }
 
 /* If what passed in the fresh JVM fails now, earlier schedules are to blame. */
@@ -130,8 +143,7 @@ static _Noreturn void conclude_with_failure(void)
     if (search.target.outcome != OUTCOME_LIVELOCK && state_has_leaked())
         end(SEARCH_STATE_LEAKS);
 
-    search.shrink_deadline =
-        clock_nanos(CLOCK_MONOTONIC) + (int64_t)exploration.request->shrink_milliseconds * NANOS_PER_MILLI;
+    search.shrink_began_at = clock_nanos(CLOCK_MONOTONIC);
     plan_copy(&plan, &hint->plan);
     if (search.target.outcome != OUTCOME_LIVELOCK && may_run(NULL) && shrink_plan(&plan, &target))
         plan_copy(&hint->plan, &plan);

@@ -51,6 +51,7 @@ enum site_kind {
     SITE_IO,            /* anything that such a call could be waiting for */
     SITE_OUTPUT,        /* value: a hash of the bytes written to standard output */
     SITE_UNCAUGHT,      /* value: a hash of the exception's class name */
+    SITE_RECEIVED,      /* value: what a read or poll returned, or minus its errno */
     SITE_KIND_COUNT
 };
 

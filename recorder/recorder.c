@@ -208,6 +208,7 @@ static bool follows_everything(struct point point, bool unusual)
     case SITE_THREAD_COUNT:
     case SITE_CLASS_INIT_BEGIN:
     case SITE_OUTPUT:
+    case SITE_RECEIVED:
         return true;
     case SITE_THREAD_ALIVE:
     case SITE_THREAD_ENDED:

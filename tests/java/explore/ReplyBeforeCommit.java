@@ -1,5 +1,5 @@
 // expect: exception
-// A server on a loopback socket answers before it stores, after a message larger than any buffer.
+// A server on a loopback socket answers before it stores, after a message that takes many writes.
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -7,7 +7,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 
 public class ReplyBeforeCommit {
-    private static final int SIZE = 300_000;
+    private static final int SIZE = 40_000;
     private static volatile boolean stored;
 
     public static void main(String[] args) throws IOException {
