@@ -61,6 +61,9 @@ void token_pin(int rank)
     int core = rank < 0 ? sched_getcpu() : core_of_rank(rank);
     cpu_set_t cores;
 
+    /* Otherwise the thread that is given the token preempts the giver, which must run again just to sleep. */
+    if (sched_getscheduler(0) == SCHED_OTHER)
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     if (core < 0 || core >= CPU_SETSIZE)
         return;
     CPU_ZERO(&cores);
