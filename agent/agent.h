@@ -18,6 +18,8 @@ struct agent {
     jvmtiEnv *jvmti;
     struct agent_options options;
     const struct mode *mode;
+    /* The run is or follows an explored one, so what a thread writes must be readable at once. */
+    bool flushes_sockets;
     /* NULL unless the command started this JVM. */
     struct status_page *status;
     /*
@@ -26,8 +28,6 @@ struct agent {
      */
     uint64_t seed;
     struct rewrite_options rewriting;
-    /* The run is or follows an explored one, so what a thread writes must be readable at once. */
-    bool flushes_sockets;
     /* The mode takes control of the main thread itself, later. */
     bool defers_main;
 };

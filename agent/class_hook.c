@@ -89,6 +89,11 @@ static bool rewrite(uint64_t loader, const char *name, const uint8_t *bytes, siz
     }
     for (size_t i = 0; i < result->warning_count; i++)
         agent_remark("%s", result->warnings[i]);
+    /* A replay notices what was missed, but a search would just pass. */
+    if (result->lost_points && agent.options.mode == AGENT_EXPLORE)
+        agent_fail(
+            "%s has points that cannot be controlled; to explore without them, name the method in --exclude",
+            result->class_name);
     return result->bytes != NULL;
 }
 

@@ -51,13 +51,13 @@ static void load(void)
         agent_fail("%s", error.message);
     manifest = schedule_manifest(reader);
     agent.seed = manifest->seed;
-    agent.flushes_sockets = manifest->explored;
     agent.rewriting.serial = true;
     agent.rewriting.as_recorded = !manifest->explored;
     for (size_t i = SITE_FIRST_REWRITTEN; i < manifest->site_count; i++)
         agent.rewriting.watch |=
             manifest->sites[i].kind == SITE_PLAIN_READ || manifest->sites[i].kind == SITE_PLAIN_WRITE;
     launch_set_patterns(&manifest->include, &manifest->exclude, &manifest->fields);
+    agent.flushes_sockets = manifest->explored;
     hotspot_set_processors(manifest->processors);
     for (struct manifest_class *class = manifest->classes; class < manifest->classes + manifest->class_count;
          class ++) {

@@ -5,6 +5,7 @@
 
 struct class_use {
     bool needs_guard;
+    bool is_own;
     struct site_subject subject;
 };
 
@@ -26,7 +27,7 @@ static bool needs_guard(const struct hooked_class *class, uint8_t opcode, const 
         return !class_shapes_is_jdk(options->shapes, options->loader, ref->owner);
     if (options->resettable)
         return true;
-    /* A class whose code is running needs no initialising, but the one that it inherits from may. */
+    /* A class whose static code is running needs no initialising, but the one that it inherits from may. */
     return opcode != OP_NEW && !member_list_find(opcode == OP_INVOKESTATIC ? &file->methods : &file->fields,
                                                  ref->name, ref->descriptor);
 }
@@ -45,8 +46,12 @@ void hook_class_use(struct hooked_method *method, uint32_t index)
         use->subject.ref = named_by(&class->file.pool, instruction);
         use->subject.is_static = instruction->opcode != OP_NEW;
         use->needs_guard = needs_guard(class, instruction->opcode, &use->subject.ref);
+        use->is_own = name_equals(use->subject.ref.owner, class->file.name);
     }
-    if (known->guard->needs_guard && hook_prepare_extra(method)) {
+
+    /* An initialiser can hand an instance to another thread, which then has to wait for it. */
+    bool may_be_early = known->guard->is_own && !(method->member->flags & ACC_STATIC);
+    if ((known->guard->needs_guard || may_be_early) && hook_prepare_extra(method)) {
         hook_call_at(method, &method->before, BRIDGE_USE_CLASS,
                      hook_site(method, index, SITE_CLASS_USE, &known->guard->subject));
         hook_commit(method, index);
