@@ -2,6 +2,7 @@
 
 #include "agent/hotspot.h"
 #include "agent/jni_util.h"
+#include "common/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,13 +28,25 @@ static void copy_patterns(struct string_list *list, const struct patterns *patte
         string_list_add(list, patterns->globs[i]);
 }
 
+/* The command names the library through /proc if its real path has an equals sign. */
+static bool names_this_library(const char *option)
+{
+    char *path = memory_format("%.*s", (int)strcspn(option, "="), option);
+    char *real_path = realpath(path, NULL);
+    bool is_ours = strstr(path, "libreweave") || (real_path && strstr(real_path, "libreweave"));
+
+    free(real_path);
+    free(path);
+    return is_ours;
+}
+
 static bool loads_this_agent(const char *argument)
 {
     static const char PATH_OPTION[] = "-agentpath:";
     static const char NAME_OPTION[] = "-agentlib:reweave";
 
     if (strncmp(argument, PATH_OPTION, sizeof PATH_OPTION - 1) == 0)
-        return memmem(argument, strcspn(argument, "="), "libreweave", strlen("libreweave")) != NULL;
+        return names_this_library(argument + sizeof PATH_OPTION - 1);
     return strncmp(argument, NAME_OPTION, sizeof NAME_OPTION - 1) == 0;
 }
 
