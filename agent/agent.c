@@ -27,6 +27,8 @@ static const struct mode *const MODES[] = {
     [AGENT_EXPLORE] = &explore_mode,
 };
 
+static __thread bool is_main_awaiting_launch;
+
 static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
     (void)jvmti;
@@ -34,8 +36,9 @@ static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
     hotspot_start(env);
     threads_start(env);
     bridge_start(env, agent.mode->start(env));
-    if (!agent.defers_main)
+    if (agent.main_control == MAIN_FROM_INIT)
         thread_adopt(env, THREAD_MAIN);
+    is_main_awaiting_launch = agent.main_control == MAIN_FROM_LAUNCH;
     if (agent.status)
         agent.status->phase = STATUS_RUNNING;
 }
@@ -48,9 +51,13 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *env)
     agent.mode->stop();
 }
 
+/* The main thread has this event too, as the last step in creating the JVM. */
 static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
     (void)jvmti;
+    if (is_main_awaiting_launch)
+        thread_adopt(env, THREAD_MAIN);
+    is_main_awaiting_launch = false;
     thread_begin(env, thread);
 }
 

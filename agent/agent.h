@@ -28,8 +28,17 @@ struct agent {
      */
     uint64_t seed;
     struct rewrite_options rewriting;
-    /* The mode takes control of the main thread itself, later. */
-    bool defers_main;
+    /* When the main thread comes under control. */
+    enum {
+        MAIN_FROM_INIT,
+        /*
+         * Once the JVM has been created, which includes running Java agents and constructing a Thread of its
+         * own. A search's schedules lack those events, and they would move every later place in a plan.
+         */
+        MAIN_FROM_LAUNCH,
+        /* The mode sees to it, for each schedule. */
+        MAIN_DEFERRED,
+    } main_control;
 };
 
 extern struct agent agent;

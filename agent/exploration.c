@@ -92,7 +92,7 @@ void exploration_load(void)
     if (!has_plan)
         plan_clear(&exploration.hint.plan);
     exploration.hint.outcome = OUTCOME_PASS;
-    agent.defers_main = !exploration.is_once;
+    agent.main_control = exploration.is_once ? MAIN_FROM_LAUNCH : MAIN_DEFERRED;
     agent.rewriting.serial = true;
     agent.rewriting.watch = true;
     agent.rewriting.resettable = !exploration.is_once;

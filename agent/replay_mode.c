@@ -51,6 +51,7 @@ static void load(void)
         agent_fail("%s", error.message);
     manifest = schedule_manifest(reader);
     agent.seed = manifest->seed;
+    agent.main_control = manifest->explored ? MAIN_FROM_LAUNCH : MAIN_FROM_INIT;
     agent.rewriting.serial = true;
     agent.rewriting.as_recorded = !manifest->explored;
     for (size_t i = SITE_FIRST_REWRITTEN; i < manifest->site_count; i++)
