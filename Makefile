@@ -120,9 +120,10 @@ BENCH_BINARIES := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/*.c))
 
 $(BUILD)/obj/tests/%.o $(BUILD)/obj/bench/%.o: private BASE_CFLAGS += $(TEST_CFLAGS)
 
+link_with_support = mkdir -p $(@D) && $(CC) $(CFLAGS) $^ $(LIBS) -lcmocka -lm -o $@
+
 $(TEST_BINARIES) $(BENCH_BINARIES): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT_ARCHIVE) $(MODULE_ARCHIVE)
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $^ $(LIBS) -lcmocka -lm -o $@
+	$(link_with_support)
 
 # These targets build in a second make, which sees the JDK and the libraries that were just installed.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -142,12 +143,14 @@ demo: ## install missing packages, build, then record a program and replay it
 bench: all $(EXAMPLES) $(BENCH_BINARIES) ## run the benchmarks in bench/
 	@for program in $(BENCH_BINARIES); do $$program || exit; done
 
+include bench/peers/peers.mk
+
 # Style
 
 SOURCE_FOLDERS := $(MODULES) $(wildcard agent tests bench examples junit)
 FORMATTED = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.java')
 SHELL_SCRIPTS = $(shell grep -rlIE '^.!.*\b(ba)?sh$$' .ci scripts $(SOURCE_FOLDERS))
-TIDIED := $(patsubst %.o,%.tidy,$(call objects,$(SOURCE_FOLDERS) tests/support))
+TIDIED := $(patsubst %.o,%.tidy,$(call objects,$(SOURCE_FOLDERS) tests/support bench/peers))
 
 # Depending on the object brings in the headers, generated ones too.
 $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy

@@ -3,6 +3,7 @@
 #include "common/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void string_list_add(struct string_list *list, const char *text)
 {
@@ -11,6 +12,16 @@ void string_list_add(struct string_list *list, const char *text)
         list->items = memory_resize(list->items, 2 * list->count + 2, sizeof *list->items);
     list->items[list->count++] = memory_string(text);
     list->items[list->count] = NULL;
+}
+
+void string_list_add_words(struct string_list *list, const char *text)
+{
+    char *words = memory_string(text);
+    char *rest;
+
+    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        string_list_add(list, word);
+    free(words);
 }
 
 void string_list_free(struct string_list *list)

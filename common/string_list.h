@@ -11,4 +11,8 @@ struct string_list {
 
 /* Adds a copy. */
 void string_list_add(struct string_list *list, const char *text);
+
+/* Adds each word of a text that has spaces between them. */
+void string_list_add_words(struct string_list *list, const char *text);
+
 void string_list_free(struct string_list *list);

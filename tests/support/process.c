@@ -111,7 +111,7 @@ struct process process_start(const char *const *argv, const struct process_optio
 }
 
 /* It leaves the process unreaped, so that the id of its group cannot pass to a stranger. */
-static bool has_ended(const struct process *process)
+bool process_has_ended(const struct process *process)
 {
     siginfo_t info = {0};
 
@@ -122,7 +122,7 @@ static bool has_ended(const struct process *process)
 bool process_await_output(struct process *process, const char *text)
 {
     for (int polls = process->seconds * POLLS_PER_SECOND; polls > 0; polls--) {
-        bool ended = has_ended(process);
+        bool ended = process_has_ended(process);
         char *out = contents_of(process->out_fd);
         bool found = strstr(out, text) != NULL;
 
@@ -138,9 +138,9 @@ void process_wait(struct process *process)
 {
     int status;
 
-    for (int polls = process->seconds * POLLS_PER_SECOND; polls > 0 && !has_ended(process); polls--)
+    for (int polls = process->seconds * POLLS_PER_SECOND; polls > 0 && !process_has_ended(process); polls--)
         usleep(POLL_MICROSECONDS);
-    process->timed_out = !has_ended(process);
+    process->timed_out = !process_has_ended(process);
     kill(-process->pid, SIGKILL);
     assert_int_equal(waitpid(process->pid, &status, 0), process->pid);
 

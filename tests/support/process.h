@@ -44,6 +44,7 @@ struct process process_run(const char *const *argv, const struct process_options
 /* The two halves of process_run(), for a test that acts on the process in between. */
 struct process process_start(const char *const *argv, const struct process_options *options);
 void process_wait(struct process *process);
+bool process_has_ended(const struct process *process);
 
 /* Waits until a started process has printed this. False if it ends or times out first. */
 bool process_await_output(struct process *process, const char *text);
