@@ -49,6 +49,14 @@ struct subject {
     int64_t content;
 };
 
+/* One number for what an event is about, or 0 for nothing. An object must have its hash by now. */
+static inline uint64_t subject_location(struct subject subject)
+{
+    if (!subject.object)
+        return subject.offset ? (uint64_t)subject.offset | UINT64_C(1) << 63 : 0;
+    return (uint64_t)subject.hash << 32 | (uint32_t)subject.offset;
+}
+
 /* A call into libc that waits until one of some files is ready. */
 struct file_wait {
     /* SITE_INPUT, or SITE_PAUSE for room to write. */

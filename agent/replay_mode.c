@@ -1,5 +1,6 @@
 /* Replay: makes each event wait for the follower, and gives the program the schedule's values. */
 #include "agent/blocked.h"
+#include "agent/diagnosing.h"
 #include "agent/hotspot.h"
 #include "agent/jni_util.h"
 #include "agent/launch.h"
@@ -36,10 +37,31 @@ static struct follower *follower;
 /* The recorded classes, by the hash of their names and by that of their names and bytes. */
 static struct table class_names;
 static struct table class_versions;
+static atomic_int changed_classes;
+
+static struct mending_request mending;
+/* The real standard output, while what an earlier attempt has shown goes nowhere. */
+static int hidden_output;
 
 static uint64_t class_key(const char *name, uint64_t version)
 {
     return XXH3_64bits_withSeed(name, strlen(name), version);
+}
+
+static void hide_output(void)
+{
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+    hidden_output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (nowhere < 0 || hidden_output < 0 || dup2(nowhere, STDOUT_FILENO) < 0)
+        agent_fail("cannot hold back the output that has already been shown: %m");
+    close(nowhere);
+}
+
+static void count_output(void)
+{
+    if (agent.status && agent.status->mending_result.outputs++ == mending.outputs_shown && hidden_output)
+        dup2(hidden_output, STDOUT_FILENO);
 }
 
 static void load(void)
@@ -54,9 +76,13 @@ static void load(void)
     agent.main_control = manifest->explored ? MAIN_FROM_LAUNCH : MAIN_FROM_INIT;
     agent.rewriting.serial = true;
     agent.rewriting.as_recorded = !manifest->explored;
+    if (agent.status)
+        mending = agent.status->mending_request;
+    if (mending.outputs_shown)
+        hide_output();
+    agent.rewriting.watch = mending.diagnoses;
     for (size_t i = SITE_FIRST_REWRITTEN; i < manifest->site_count; i++)
-        agent.rewriting.watch |=
-            manifest->sites[i].kind == SITE_PLAIN_READ || manifest->sites[i].kind == SITE_PLAIN_WRITE;
+        agent.rewriting.watch |= site_kind_is_plain(manifest->sites[i].kind);
     launch_set_patterns(&manifest->include, &manifest->exclude, &manifest->fields);
     agent.flushes_sockets = manifest->explored;
     hotspot_set_processors(manifest->processors);
@@ -77,12 +103,25 @@ static JNIEnv *current_env(void)
     return thread ? thread->env : thread_attach();
 }
 
-static void note_totals(void)
+/* Even a run that followed every record may turn out to have diverged, by its exit status. */
+static void note_totals(uint32_t diverged_thread)
 {
-    if (agent.status) {
-        agent.status->events = follower_events(follower);
-        agent.status->switches = follower_switches(follower);
-    }
+    struct divergence divergence = {
+        /* The first two threads never run at once. */
+        .may_be_race =
+            !manifest->explored && !changed_classes && manifest->thread_count > THREAD_SHUTDOWN + 1,
+        .thread = diverged_thread,
+    };
+
+    if (!agent.status)
+        return;
+    for (uint32_t i = 0; i < manifest->thread_count; i++)
+        divergence.all_events += follower_recorded_events(follower, i);
+    if (diverged_thread != THREAD_NONE)
+        divergence.thread_events = follower_recorded_events(follower, diverged_thread);
+    agent.status->events = follower_events(follower);
+    agent.status->switches = follower_switches(follower);
+    agent.status->mending_result.divergence = divergence;
 }
 
 static bool ends_at_a_standstill(void)
@@ -110,7 +149,9 @@ static void conclude_standstill(void)
 
 static void followed(void)
 {
-    note_totals();
+    if (mending.diagnoses)
+        diagnosing_finish();
+    note_totals(THREAD_NONE);
     if (ends_at_a_standstill())
         conclude_standstill();
     if (manifest->cut_short || (manifest->explored && manifest->outcome == OUTCOME_EXCEPTION))
@@ -119,10 +160,13 @@ static void followed(void)
 
 static void diverged(struct thread_state *state, const char *message)
 {
+    if (mending.diagnoses)
+        diagnosing_diverged(state);
+
     struct jvm_thread *thread = state->jvm;
     JNIEnv *env = current_env();
 
-    note_totals();
+    note_totals(state->index);
     agent_exit(OUTCOME_DIVERGED,
                memory_format("%s%s", message, env && thread ? stack_text(env, thread->object) : ""));
 }
@@ -142,6 +186,7 @@ static void *watch(void *unused)
     for (;;) {
         clock_sleep(WATCH_NANOS);
         follower_watch(follower, agent.options.debug);
+        diagnosing_watch();
         if (agent.status)
             agent.status->heartbeat++;
     }
@@ -152,6 +197,8 @@ static void *start(JNIEnv *env)
 {
     (void)env;
     follower = follower_new(reader, &HOST);
+    if (mending.diagnoses)
+        diagnosing_start(follower);
     task_start("reweave watch", watch, NULL);
     token_pin(-1);
     return NULL;
@@ -167,10 +214,8 @@ static void stop(void)
 
 static void class_loaded(const char *name, uint64_t hash)
 {
-    static atomic_int changed;
-
     if (table_get(&class_names, class_key(name, 0)) && !table_get(&class_versions, class_key(name, hash)) &&
-        changed++ < CHANGED_CLASSES_SHOWN) {
+        changed_classes++ < CHANGED_CLASSES_SHOWN) {
         char *dotted = class_name_to_dotted(memory_string(name));
         agent_remark("class %s has changed since the schedule was made", dotted);
         free(dotted);
@@ -192,8 +237,11 @@ static struct thread_state *adopt(uint32_t index)
 
 static struct thread_state *spawn(struct jvm_thread *parent, jthread child)
 {
+    struct thread_state *state = follower_start(follower, parent->state, site_point(SITE_THREAD_START));
+
     (void)child;
-    return follower_start(follower, parent->state, site_point(SITE_THREAD_START));
+    diagnosing_spawn(parent, state->index);
+    return state;
 }
 
 static void event(struct jvm_thread *thread, struct point point, struct subject subject)
@@ -201,6 +249,7 @@ static void event(struct jvm_thread *thread, struct point point, struct subject 
     thread->point = point;
     thread->subject = subject.object;
     follower_event(follower, thread->state, point);
+    diagnosing_event(thread, point, subject);
     thread->point = (struct point){0};
     thread->subject = NULL;
 }
@@ -213,7 +262,7 @@ static void begin(struct jvm_thread *thread)
 
 static void end(struct jvm_thread *thread)
 {
-    event(thread, site_point(SITE_THREAD_END), (struct subject){0});
+    event(thread, site_point(SITE_THREAD_END), (struct subject){.object = thread->object});
     thread->state->jvm = NULL;
     follower_end(follower, thread->state);
 }
@@ -224,9 +273,12 @@ static int64_t value(struct jvm_thread *thread, struct point point, jobject subj
         THREAD_STATES = 6
     };
     int64_t recorded = follower_value(follower, thread->state, point);
+    int64_t usual;
 
-    (void)subject;
     (void)actual;
+    /* That a thread is still alive, or not interrupted, shows nothing that it did. */
+    if (subject && (!point_usual_value(point, &usual) || recorded != usual))
+        diagnosing_event(thread, point, (struct subject){.object = subject});
     if (point.site->kind == SITE_THREAD_STATE && (uint64_t)recorded >= THREAD_STATES)
         agent_fail("the schedule holds a thread state that does not exist");
     return recorded;
@@ -251,6 +303,8 @@ static void output(struct jvm_thread *thread, const char *bytes, size_t size)
     snprintf(seen, sizeof seen, "the output \"%.*s\"", (int)(shown < sizeof seen ? shown : sizeof seen),
              bytes);
     follower_check(follower, thread->state, site_point(SITE_OUTPUT), schedule_text_hash(bytes, size), seen);
+    diagnosing_event(thread, site_point(SITE_OUTPUT), (struct subject){0});
+    count_output();
 }
 
 static void uncaught(struct jvm_thread *thread, struct point point, const struct uncaught *uncaught)
@@ -314,6 +368,7 @@ static void block(struct jvm_thread *thread, const struct blocking *blocking)
     thread->point = site_point(blocking->kind);
     thread->subject = blocking->subject;
     bool interrupted = follower_value(follower, thread->state, site_point(SITE_WAKE));
+    diagnosing_event(thread, site_point(SITE_WAKE), (struct subject){.object = blocking->subject});
     thread->point = (struct point){0};
     thread->subject = NULL;
     hotspot_retake_monitor(env, blocking->subject, entries);
@@ -356,8 +411,7 @@ static void plain_access(struct jvm_thread *thread, struct point point, struct s
 {
     int64_t unused;
 
-    (void)subject;
-    offer(thread, point, &unused);
+    diagnosing_access(thread, point, subject, offer(thread, point, &unused));
 }
 
 const struct mode replay_mode = {

@@ -28,6 +28,8 @@ struct jvm_launch {
     struct agent_options agent;
     /* What an exploring agent finds on the status page. */
     struct search_request request;
+    /* And a replaying one. */
+    struct mending_request mending;
     /* The number of processors that the JVM sees, or 0 for the real one. */
     uint32_t processors;
     /* Keep standard output and error for jvm_output(), and give no input. Otherwise all are inherited. */
@@ -39,6 +41,8 @@ struct jvm_launch {
     bool independent;
     /* How long the watchdog lets the JVM show no sign of life, or 0 for ever. */
     int64_t patience_nanos;
+    /* When, by the monotonic clock, the watchdog kills it however lively it is, or 0 for never. */
+    int64_t deadline;
 };
 
 struct jvm {
@@ -64,6 +68,7 @@ struct jvm {
     uint64_t last_heartbeat;
     int64_t silent_nanos;
     int64_t last_poll;
+    int64_t deadline;
 };
 
 /* Calls signals_hold(). After a failure there is nothing to free. */

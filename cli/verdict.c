@@ -107,15 +107,28 @@ static bool judge(const struct jvm *jvm, const struct manifest *manifest, struct
     return true;
 }
 
+static void copy_mending_result(const struct replay_request *request, const struct mending_result *result,
+                                struct verdict *verdict)
+{
+    verdict->outputs = result->outputs;
+    verdict->divergence = result->divergence;
+    if (request->mending.diagnoses) {
+        verdict->diagnosis = memory_new(1, sizeof *verdict->diagnosis);
+        *verdict->diagnosis = result->diagnosis;
+    }
+}
+
 bool verdict_obtain(const struct replay_request *request, struct verdict *verdict, struct error *error)
 {
     struct jvm_launch launch = {
         .command = request->command,
         .directory = request->directory,
-        .agent = {.mode = AGENT_REPLAY, .in = path_absolute(request->path, error)},
+        .agent = {.mode = AGENT_REPLAY, .in = path_absolute(request->path, error), .marks = request->marks},
         .processors = request->manifest->processors,
         .capture = request->capture,
         .patience_nanos = JVM_PATIENCE_SECONDS * NANOS_PER_SECOND,
+        .mending = request->mending,
+        .deadline = request->deadline,
     };
     struct jvm jvm;
     bool started = launch.agent.in && jvm_start(&jvm, &launch, error);
@@ -129,6 +142,8 @@ bool verdict_obtain(const struct replay_request *request, struct verdict *verdic
     verdict->events = jvm.page->events;
     verdict->switches = jvm.page->switches;
     verdict->exit_status = jvm.exit_status;
+    verdict->java_version = memory_string(jvm.page->java_version);
+    copy_mending_result(request, &jvm.page->mending_result, verdict);
     if (request->capture)
         verdict->output = jvm_output(&jvm, &verdict->output_size);
 
@@ -141,7 +156,9 @@ void verdict_free(struct verdict *verdict)
 {
     free(verdict->report);
     free(verdict->remarks);
+    free(verdict->java_version);
     free(verdict->output);
+    free(verdict->diagnosis);
 }
 
 enum outcome verdict_on_recording(const struct manifest *manifest)

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "common/mending.h"
 #include "schedules/manifest.h"
 
 struct replay_request {
@@ -19,6 +20,11 @@ struct replay_request {
     const char *directory;
     /* Put the program's output in the verdict, in place of showing it. */
     bool capture;
+    /* Have the agent make marks, for the probes. */
+    bool marks;
+    /* These are for mend.h. The deadline is that of struct jvm_launch. */
+    struct mending_request mending;
+    int64_t deadline;
 };
 
 struct verdict {
@@ -31,9 +37,14 @@ struct verdict {
     uint64_t events;
     uint64_t switches;
     int exit_status;
+    char *java_version;
     /* With `capture`: standard output and error together. */
     char *output;
     size_t output_size;
+    /* See struct mending_result. The diagnosis is NULL unless the request asked for one. */
+    uint64_t outputs;
+    struct divergence divergence;
+    struct diagnosis *diagnosis;
 };
 
 /*

@@ -82,10 +82,15 @@ bool site_kind_writes(enum site_kind kind)
     }
 }
 
+bool site_kind_is_plain(enum site_kind kind)
+{
+    return kind == SITE_PLAIN_READ || kind == SITE_PLAIN_WRITE;
+}
+
 bool site_kind_is_optional(enum site_kind kind)
 {
-    return kind == SITE_PLAIN_READ || kind == SITE_PLAIN_WRITE || kind == SITE_CLASS_USE ||
-           kind == SITE_PAUSE || kind == SITE_INPUT || kind == SITE_SECURE_RANDOM;
+    return site_kind_is_plain(kind) || kind == SITE_CLASS_USE || kind == SITE_PAUSE || kind == SITE_INPUT ||
+           kind == SITE_SECURE_RANDOM;
 }
 
 struct site site_builtin(enum site_kind kind)

@@ -92,6 +92,8 @@ enum site_kind site_kind_parse(const char *name);
 /* Whether an event of this kind can change what it acts on. */
 bool site_kind_writes(enum site_kind kind);
 
+bool site_kind_is_plain(enum site_kind kind);
+
 /*
  * Whether a site of this kind is an event only where a schedule says so, by a record with a value. The
  * recorder makes no such events, but the scheduler needs them wherever it may switch.

@@ -15,6 +15,7 @@ void happens_before_step(struct race_detector *detector, uint32_t thread, enum s
     case SITE_READ:
     case SITE_WAKE:
     case SITE_THREAD_ALIVE:
+    case SITE_THREAD_ENDED:
     case SITE_THREAD_STATE:
     case SITE_INTERRUPT_FLAG:
         race_acquire(detector, thread, location);

@@ -50,6 +50,7 @@ struct follower {
     struct followed_thread *_Atomic holder;
     _Atomic uint64_t switches;
     uint64_t first_observed_turn;
+    bool has_dropped;
     struct token_seat end_seat;
     struct stall stall;
 };
@@ -169,6 +170,14 @@ static bool at_switch(const struct follower *follower, const struct followed_thr
     return follower->next.type == RECORD_SWITCH && follower->next.events == events_of(thread);
 }
 
+/* A thread that nothing has started by its turn was to be started by a dropped one, or by its end. */
+static bool is_out_of_reach(const struct follower *follower, uint32_t index)
+{
+    const struct followed_thread *thread = &follower->threads[index];
+
+    return follower->has_dropped && (thread->is_dropped || (index != THREAD_MAIN && !thread->started));
+}
+
 /* Follows the switch that ends the holder's turn. */
 static void hand_over(struct follower *follower, struct followed_thread *thread)
 {
@@ -178,7 +187,7 @@ static void hand_over(struct follower *follower, struct followed_thread *thread)
         check_path(follower, thread);
     thread->expected = next_site(follower);
     thread->ended_recorded_turn |= !site_kind_is_plain(follower->manifest->sites[follower->next.site].kind);
-    if (next == THREAD_NONE || follower->threads[next].is_dropped) {
+    if (next == THREAD_NONE || is_out_of_reach(follower, next)) {
         follower->host->followed();
         token_give(&follower->end_seat);
         return;
@@ -413,7 +422,7 @@ uint64_t follower_recorded_events(const struct follower *follower, uint32_t inde
 
 bool follower_drop(struct follower *follower, struct thread_state *thread)
 {
-    followed(thread)->is_dropped = true;
+    follower->has_dropped = followed(thread)->is_dropped = true;
     while (follower->next.type != RECORD_SWITCH)
         read_next(follower);
     return follower->next.site != SITE_NONE;

@@ -73,6 +73,23 @@ void follower_end(struct follower *follower, struct thread_state *thread);
 /* Waits until every record has been followed. Only one thread may call this. */
 void follower_await_end(struct follower *follower);
 
+/* From this turn on, the bridge passes on every event and plain access. Call it before any thread begins. */
+void follower_observe_from(struct follower *follower, uint64_t turn);
+bool follower_is_observed(const struct follower *follower);
+
+/* The turn in which the thread had its latest event, or if a flip has split that turn, its first part. */
+uint64_t follower_recorded_turn(const struct thread_state *thread);
+
+/* A thread's events, less the plain accesses that flips have made events. */
+uint64_t follower_recorded_events(const struct follower *follower, uint32_t index);
+
+/*
+ * For a thread that has diverged: the first skips the rest of its turn and tells whether it had another,
+ * and the second passes the token on. The schedule then counts as followed once it needs that thread.
+ */
+bool follower_drop(struct follower *follower, struct thread_state *thread);
+void follower_go_on_without(struct follower *follower, struct thread_state *thread);
+
 /* Call this every few milliseconds from a thread that is not the program's. */
 void follower_watch(struct follower *follower, bool may_stall);
 

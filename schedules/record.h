@@ -46,6 +46,12 @@ enum record_type {
     RECORD_SWITCH,
 };
 
+/*
+ * As the site of a switch: the thread goes on at its next event, wherever that is. No access has this
+ * built-in site, since every plain one stands in some class.
+ */
+#define RECORD_ANY_EVENT ((site_id)SITE_PLAIN_READ)
+
 struct record {
     enum record_type type;
     uint32_t thread;
