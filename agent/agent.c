@@ -36,9 +36,7 @@ static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
     hotspot_start(env);
     threads_start(env);
     bridge_start(env, agent.mode->start(env));
-    if (agent.main_control == MAIN_FROM_INIT)
-        thread_adopt(env, THREAD_MAIN);
-    is_main_awaiting_launch = agent.main_control == MAIN_FROM_LAUNCH;
+    is_main_awaiting_launch = !agent.defers_main;
     if (agent.status)
         agent.status->phase = STATUS_RUNNING;
 }
@@ -51,7 +49,10 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *env)
     agent.mode->stop();
 }
 
-/* The main thread has this event too, as the last step in creating the JVM. */
+/*
+ * The main thread has this event too, as the last step in creating the JVM. Control begins only then,
+ * since what it does before, such as constructing the JVM's own threads, depends on the JVM's options.
+ */
 static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
     (void)jvmti;

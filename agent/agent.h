@@ -18,8 +18,6 @@ struct agent {
     jvmtiEnv *jvmti;
     struct agent_options options;
     const struct mode *mode;
-    /* The run is or follows an explored one, so what a thread writes must be readable at once. */
-    bool flushes_sockets;
     /* NULL unless the command started this JVM. */
     struct status_page *status;
     /*
@@ -28,17 +26,8 @@ struct agent {
      */
     uint64_t seed;
     struct rewrite_options rewriting;
-    /* When the main thread comes under control. */
-    enum {
-        MAIN_FROM_INIT,
-        /*
-         * Once the JVM has been created, which includes running Java agents and constructing a Thread of its
-         * own. A search's schedules lack those events, and they would move every later place in a plan.
-         */
-        MAIN_FROM_LAUNCH,
-        /* The mode sees to it, for each schedule. */
-        MAIN_DEFERRED,
-    } main_control;
+    /* The mode takes control of the main thread itself, for each schedule. */
+    bool defers_main;
 };
 
 extern struct agent agent;

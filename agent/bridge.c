@@ -33,6 +33,7 @@ SAME_OFFSET(thread_state, saved_random, Recorder_SAVED_RANDOM);
 SAME_OFFSET(serial_flags, epoch, Recorder_EPOCH);
 SAME_OFFSET(serial_flags, watches_all, Recorder_WATCHES_ALL);
 SAME_OFFSET(serial_flags, wants_contents, Recorder_WANTS_CONTENTS);
+SAME_OFFSET(serial_flags, is_explored, Recorder_IS_EXPLORED);
 SAME_OFFSET(serial_flags, plain_budget, Recorder_PLAIN_BUDGET);
 SAME_OFFSET(order, floor, Stripes_FLOOR);
 SAME_OFFSET(order, slots, Stripes_SLOTS);

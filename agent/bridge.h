@@ -11,6 +11,8 @@ struct serial_flags {
     bool watches_all;
     /* Accesses come with what their location holds. */
     bool wants_contents;
+    /* The run is an explored one, or follows one. */
+    bool is_explored;
     /* Each watched access takes one away, and at zero they all call native code. */
     int32_t plain_budget;
 };

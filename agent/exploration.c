@@ -75,7 +75,7 @@ void exploration_load(void)
     exploration.request = request;
     exploration.result = &agent.status->result;
     exploration.is_once = request->goal == GOAL_ONCE || request->goal == GOAL_CONFIRM;
-    agent.flushes_sockets = true;
+    serial_flags.is_explored = true;
     exploration.noter = plan_noter_new();
     exploration.scheduler =
         scheduler_new(&HOST, (struct scheduler_limits){(int64_t)request->jump_milliseconds * NANOS_PER_MILLI,
@@ -92,7 +92,7 @@ void exploration_load(void)
     if (!has_plan)
         plan_clear(&exploration.hint.plan);
     exploration.hint.outcome = OUTCOME_PASS;
-    agent.main_control = exploration.is_once ? MAIN_FROM_LAUNCH : MAIN_DEFERRED;
+    agent.defers_main = !exploration.is_once;
     agent.rewriting.serial = true;
     agent.rewriting.watch = true;
     agent.rewriting.resettable = !exploration.is_once;

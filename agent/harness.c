@@ -57,6 +57,7 @@ static struct restored {
      .is_static = false},
     {"java/lang/Thread", "defaultUncaughtExceptionHandler", "Ljava/lang/Thread$UncaughtExceptionHandler;",
      .is_static = true},
+    {"java/util/Collections", "r", "Ljava/util/Random;", .is_static = true},
     {"java/lang/System", "in", "Ljava/io/InputStream;", .is_static = true},
     {"java/lang/System", "out", "Ljava/io/PrintStream;", .is_static = true},
     {"java/lang/System", "err", "Ljava/io/PrintStream;", .is_static = true},

@@ -1,5 +1,6 @@
 #include "agent/io_hooks.h"
 
+#include "agent/bridge.h"
 #include "agent/imports.h"
 #include "agent/mode.h"
 #include "agent/sites.h"
@@ -105,7 +106,7 @@ static ssize_t after_write(int file, ssize_t written)
 {
     int sends_at_once = true;
 
-    if (agent.flushes_sockets && written > 0 &&
+    if (serial_flags.is_explored && written > 0 &&
         getsockopt(file, IPPROTO_TCP, TCP_NODELAY, &sends_at_once, &(socklen_t){sizeof(int)}) == 0 &&
         !sends_at_once) {
         setsockopt(file, IPPROTO_TCP, TCP_NODELAY, &(int){true}, sizeof(int));

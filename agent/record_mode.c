@@ -154,7 +154,7 @@ static void exiting(struct jvm_thread *thread, int status, bool runs_hooks)
 {
     (void)status;
     (void)runs_hooks;
-    if (!thread || thread->state->muted)
+    if (!thread)
         recorder_stop(recorder, "the JVM was told to shut down from outside the program, as by a signal");
 }
 

@@ -1,5 +1,6 @@
 /* Replay: makes each event wait for the follower, and gives the program the schedule's values. */
 #include "agent/blocked.h"
+#include "agent/bridge.h"
 #include "agent/diagnosing.h"
 #include "agent/hotspot.h"
 #include "agent/jni_util.h"
@@ -73,7 +74,6 @@ static void load(void)
         agent_fail("%s", error.message);
     manifest = schedule_manifest(reader);
     agent.seed = manifest->seed;
-    agent.main_control = manifest->explored ? MAIN_FROM_LAUNCH : MAIN_FROM_INIT;
     agent.rewriting.serial = true;
     agent.rewriting.as_recorded = !manifest->explored;
     if (agent.status)
@@ -84,7 +84,7 @@ static void load(void)
     for (size_t i = SITE_FIRST_REWRITTEN; i < manifest->site_count; i++)
         agent.rewriting.watch |= site_kind_is_plain(manifest->sites[i].kind);
     launch_set_patterns(&manifest->include, &manifest->exclude, &manifest->fields);
-    agent.flushes_sockets = manifest->explored;
+    serial_flags.is_explored = manifest->explored;
     hotspot_set_processors(manifest->processors);
     for (struct manifest_class *class = manifest->classes; class < manifest->classes + manifest->class_count;
          class ++) {

@@ -193,6 +193,7 @@ const struct rule rewrite_rules[] = {
     {"java/lang/Runtime", "maxMemory", "()J", RULE_CALL_RESULT, "value", SITE_VALUE},
     {"java/io/FileInputStream", "available", "()I", RULE_RETURN, "value", SITE_VALUE},
     {"java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", RULE_CALL_REPLACE, "identityHashCode"},
+    {"java/lang/Math", "random", "()D", RULE_CALL_REPLACE, "random"},
     {"java/lang/Object", "hashCode", "()I", RULE_NATIVE_BODY, "identityHashCode"},
     {"java/security/SecureRandom", "nextBytes", "([B)V", RULE_RETURN, "secureBytes", SITE_SECURE_RANDOM},
 

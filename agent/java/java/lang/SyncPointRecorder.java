@@ -13,6 +13,7 @@ import java.util.PriorityQueue;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import jdk.internal.misc.Unsafe;
 import jdk.internal.misc.VM;
 import jdk.internal.vm.annotation.DontInline;
@@ -57,6 +58,7 @@ public final class SyncPointRecorder {
     @Native static final int EPOCH = 0;
     @Native static final int WATCHES_ALL = 4;
     @Native static final int WANTS_CONTENTS = 5;
+    @Native static final int IS_EXPLORED = 6;
     @Native static final int PLAIN_BUDGET = 8;
 
     /** Stands for all of a collection. It lies within the header, so it is no field's offset. */
@@ -546,6 +548,12 @@ public final class SyncPointRecorder {
     /** The seed of a new Random. */
     public static long randomSeed(long actual, Object self, int site) {
         return active() == 0 ? mutedSeed(actual) : value(actual ^ VM.getNanoTimeAdjustment(0), site);
+    }
+
+    /** The generator behind Math.random outlives a schedule, whereas each thread's own is seeded anew. */
+    public static double random() {
+        boolean isExplored = mode == SERIAL && unsafe.getByte(serialFlags + IS_EXPLORED) != 0;
+        return isExplored ? ThreadLocalRandom.current().nextDouble() : Math.random();
     }
 
     /** Stands in for the clock where muted code makes a seed of it. */
