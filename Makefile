@@ -28,7 +28,10 @@ BASE_CFLAGS += $(SANITIZERS)
 LIBS += $(SANITIZERS)
 endif
 
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
+.DEFAULT_GOAL := all
+include probes/probes.mk
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out $(LEFT_OUT),$(wildcard $(addsuffix /*.c,$(1)))))
 
 MODULES := $(filter-out agent tests bench,$(patsubst %/,%,$(sort $(dir $(wildcard */*.c)))))
 COMMAND := $(BUILD)/bin/reweave
@@ -47,9 +50,11 @@ help: ## show this text
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-11s %s\n", $$1, $$2 }'
 	@echo
 	@echo '  BUILD=DIR        build there instead of in build/'
+	@echo '  BENCHES="a b"    run only bench/a.c and bench/b.c'
 	@echo '  WERROR=1         treat warnings as errors'
 	@echo '  SANITIZE=1       use ASan and UBSan, in build/sanitize/; `test` then runs the unit tests'
 	@echo '  TESTS="a b"      run only tests/test_a.c and tests/test_b.c'
+	@echo '  PROBES=0         leave out the BPF programs, as when clang or libbpf is missing'
 	@echo '  JAVA_HOME=DIR    the JDK to build with'
 	@echo '  REWEAVE_JDKS=A:B the JDKs to test on, instead of all those in /usr/lib/jvm'
 
@@ -116,7 +121,8 @@ TEST_SOURCES := $(shell grep -L 'tests/support/example.h' $(TEST_SOURCES) </dev/
 endif
 TESTS ?= $(patsubst tests/test_%.c,%,$(TEST_SOURCES))
 TEST_BINARIES := $(TESTS:%=$(BUILD)/tests/test_%)
-BENCH_BINARIES := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/*.c))
+BENCHES ?= $(patsubst bench/%.c,%,$(wildcard bench/*.c))
+BENCH_BINARIES := $(BENCHES:%=$(BUILD)/bench/%)
 
 $(BUILD)/obj/tests/%.o $(BUILD)/obj/bench/%.o: private BASE_CFLAGS += $(TEST_CFLAGS)
 
@@ -124,6 +130,8 @@ link_with_support = mkdir -p $(@D) && $(CC) $(CFLAGS) $^ $(LIBS) -lcmocka -lm -o
 
 $(TEST_BINARIES) $(BENCH_BINARIES): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT_ARCHIVE) $(MODULE_ARCHIVE)
 	$(link_with_support)
+
+include tests/faults/faults.mk
 
 # These targets build in a second make, which sees the JDK and the libraries that were just installed.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -140,7 +148,7 @@ demo: ## install missing packages, build, then record a program and replay it
 	@$(MAKE) $(JOBS) all examples
 	@scripts/demo $(BUILD)
 
-bench: all $(EXAMPLES) $(BENCH_BINARIES) ## run the benchmarks in bench/
+bench: all $(EXAMPLES) $(TEST_PROGRAMS) $(BENCH_BINARIES) ## run the benchmarks in bench/
 	@for program in $(BENCH_BINARIES); do $$program || exit; done
 
 include bench/peers/peers.mk
@@ -150,7 +158,7 @@ include bench/peers/peers.mk
 SOURCE_FOLDERS := $(MODULES) $(wildcard agent tests bench examples junit)
 FORMATTED = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.java')
 SHELL_SCRIPTS = $(shell grep -rlIE '^.!.*\b(ba)?sh$$' .ci scripts $(SOURCE_FOLDERS))
-TIDIED := $(patsubst %.o,%.tidy,$(call objects,$(SOURCE_FOLDERS) tests/support bench/peers))
+TIDIED := $(patsubst %.o,%.tidy,$(call objects,$(SOURCE_FOLDERS) tests/faults tests/support bench/peers))
 
 # Depending on the object brings in the headers, generated ones too.
 $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy

@@ -8,9 +8,11 @@
 #include "agent/mode.h"
 #include "agent/natives.h"
 #include "common/memory.h"
+#include "replayer/token.h"
 #include "schedules/manifest.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -159,6 +161,16 @@ static void subscribe(jvmtiEnv *jvmti, long version)
     }
 }
 
+static void prepare_for_probes(void)
+{
+    char *version = jni_system_property("java.vm.version");
+
+    if (agent.status)
+        snprintf(agent.status->java_version, sizeof agent.status->java_version, "%s", version);
+    free(version);
+    token_enable_marks();
+}
+
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     struct error error;
@@ -177,6 +189,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         agent_fail("this JVM is too old: reweave needs Java %d or later", OLDEST_JDK);
     long version = supported_version();
 
+    if (agent.options.marks)
+        prepare_for_probes();
     agent.mode = MODES[agent.options.mode];
     agent.mode->load();
     hotspot_set_flags();

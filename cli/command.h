@@ -31,7 +31,7 @@ struct command {
 };
 
 extern const struct command command_record, command_replay, command_explore, command_shrink, command_show,
-    command_rewrite;
+    command_rewrite, command_verify;
 
 /* Runs a subcommand on the words after its name, and returns the exit status. */
 int command_run(const struct command *command, char *const *words);

@@ -2,6 +2,8 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/jvm.h"
+#include "cli/kernel_recording.h"
+#include "cli/kernel_report.h"
 #include "cli/launcher.h"
 #include "cli/say.h"
 #include "cli/signals.h"
@@ -15,6 +17,8 @@
 
 static const struct option option_until_failure = {"--until-failure", NULL, OPTION_COUNT, "RUNS",
                                                    "run up to RUNS times, and keep the first failure"};
+static const struct option option_kernel = {"--kernel", NULL, OPTION_FLAG, NULL,
+                                            "watch with eBPF probes, and store the kernel's timings"};
 
 /* One recorded run. */
 struct run {
@@ -22,6 +26,8 @@ struct run {
     int exit_signal;
     /* Of the destination's draft. */
     struct schedule_reader *reader;
+    /* Zeroed without --kernel. */
+    struct observation observation;
 };
 
 static struct jvm_launch plan_launch(const struct arguments *arguments, const struct destination *destination)
@@ -31,6 +37,7 @@ static struct jvm_launch plan_launch(const struct arguments *arguments, const st
         .agent.mode = AGENT_RECORD,
         .agent.journal = destination->journal,
         .agent.end_deadlock = arguments_has(arguments, &option_until_failure),
+        .agent.marks = arguments_has(arguments, &option_kernel),
         .agent.include = *arguments_list(arguments, &option_include),
         .agent.exclude = *arguments_list(arguments, &option_exclude),
         .agent.fields = *arguments_list(arguments, &option_fields),
@@ -55,7 +62,11 @@ static bool keep(struct json *json, const struct destination *destination, const
                  struct error *error)
 {
     const struct manifest *manifest = schedule_manifest(run->reader);
+    bool was_observed = run->observation.probes != NULL;
 
+    /* The schedule is worth more than its timings. */
+    if (was_observed && !spans_store(&run->observation.spans, destination->draft, manifest, error))
+        say("the kernel's timings were not stored: %s", error->message);
     if (!destination_keep(destination, error))
         return false;
     say("recorded %s (%" PRIu64 " event%s, %zu thread%s)%s%s", destination->name, manifest->events,
@@ -63,6 +74,8 @@ static bool keep(struct json *json, const struct destination *destination, const
         manifest->cut_short ? "; it was cut short: " : "", manifest->cut_short ? manifest->cut_short : "");
     json_string(json, "file", destination->name);
     summary_add_result(json, manifest);
+    if (was_observed)
+        kernel_recording_report(json, &run->observation, manifest);
     return true;
 }
 
@@ -75,17 +88,30 @@ static void salvage(struct json *json, const struct destination *destination, st
         say("%s", error.message);
 }
 
-/* Runs the program, and leaves its schedule as the draft. The caller closes `run->reader` in any case. */
-static bool record_run(struct invocation *invocation, const struct destination *destination, struct run *run,
-                       struct error *error)
+static bool run_jvm(struct jvm *jvm, const struct jvm_launch *launch, struct probes *probes, struct run *run,
+                    struct error *error)
+{
+    if (probes && !observation_start(&run->observation, probes, NULL, error))
+        return false;
+    bool started = jvm_start(jvm, launch, error);
+
+    if (started)
+        jvm_wait(jvm);
+    if (probes)
+        observation_stop(&run->observation);
+    return started;
+}
+
+/* Runs the program, and leaves its schedule as the draft. The caller closes the run in any case. */
+static bool record_run(struct invocation *invocation, const struct destination *destination,
+                       struct probes *probes, struct run *run, struct error *error)
 {
     struct jvm_launch launch = plan_launch(&invocation->arguments, destination);
     struct jvm jvm;
 
     *run = (struct run){0};
-    if (!jvm_start(&jvm, &launch, error))
+    if (!run_jvm(&jvm, &launch, probes, run, error))
         return false;
-    jvm_wait(&jvm);
     say_lines(jvm.page->remarks);
     run->exit_status = jvm.exit_status;
     run->exit_signal = jvm.exit_signal;
@@ -107,14 +133,15 @@ static void close_run(struct run *run)
 {
     if (run->reader)
         schedule_close(run->reader);
+    observation_free(&run->observation);
 }
 
 static bool record_once(struct invocation *invocation, const struct destination *destination,
-                        struct error *error)
+                        struct probes *probes, struct error *error)
 {
     struct run run;
-    bool recorded =
-        record_run(invocation, destination, &run, error) && keep(invocation->json, destination, &run, error);
+    bool recorded = record_run(invocation, destination, probes, &run, error) &&
+                    keep(invocation->json, destination, &run, error);
 
     if (recorded) {
         invocation->outcome = schedule_manifest(run.reader)->outcome;
@@ -126,11 +153,11 @@ static bool record_once(struct invocation *invocation, const struct destination 
 }
 
 /* Keeps the run and concludes the invocation if the run fails. */
-static bool attempt(struct invocation *invocation, const struct destination *destination, uint64_t number,
-                    struct error *error)
+static bool attempt(struct invocation *invocation, const struct destination *destination,
+                    struct probes *probes, uint64_t number, struct error *error)
 {
     struct run run;
-    bool worked = record_run(invocation, destination, &run, error);
+    bool worked = record_run(invocation, destination, probes, &run, error);
     enum outcome outcome = worked ? verdict_on_recording(schedule_manifest(run.reader)) : OUTCOME_PASS;
 
     if (outcome != OUTCOME_PASS) {
@@ -148,12 +175,12 @@ static bool attempt(struct invocation *invocation, const struct destination *des
 }
 
 static bool record_until_failure(struct invocation *invocation, const struct destination *destination,
-                                 uint64_t limit, struct error *error)
+                                 struct probes *probes, uint64_t limit, struct error *error)
 {
     uint64_t runs = 0;
 
     while (runs < limit && invocation->outcome == OUTCOME_PASS && !signals_interruption()) {
-        if (!attempt(invocation, destination, ++runs, error))
+        if (!attempt(invocation, destination, probes, ++runs, error))
             return false;
         signals_drain();
     }
@@ -167,28 +194,46 @@ static bool record_until_failure(struct invocation *invocation, const struct des
     return true;
 }
 
-static bool run(struct invocation *invocation, struct error *error)
+static bool record(struct invocation *invocation, struct probes *probes, struct error *error)
 {
     const struct arguments *arguments = &invocation->arguments;
     uint64_t limit = arguments_count(arguments, &option_until_failure);
-    char *launcher = launcher_find(arguments->java.items[0], error);
     struct destination destination;
 
-    /* A wrong command is refused before any file is touched. */
-    if (!launcher)
-        return false;
-    free(launcher);
     if (!destination_open(&destination, arguments_text(arguments, &option_output), &arguments->java, error))
         return false;
-    bool recorded = limit ? record_until_failure(invocation, &destination, limit, error)
-                          : record_once(invocation, &destination, error);
+    bool recorded = limit ? record_until_failure(invocation, &destination, probes, limit, error)
+                          : record_once(invocation, &destination, probes, error);
 
     destination_close(&destination);
     return recorded;
 }
 
-static const struct option *const options[] = {&option_output,  &option_until_failure, &option_fields,
-                                               &option_include, &option_exclude,       NULL};
+static bool run(struct invocation *invocation, struct error *error)
+{
+    char *launcher = launcher_find(invocation->arguments.java.items[0], error);
+    struct probes *probes = NULL;
+
+    /* A wrong command, or a lack of privilege, is refused before any file is touched. */
+    if (!launcher)
+        return false;
+    free(launcher);
+    if (arguments_has(&invocation->arguments, &option_kernel) &&
+        !(probes = kernel_attach_or_conclude(invocation, PROBES_FOR_RECORDING)))
+        return true;
+    bool recorded = record(invocation, probes, error);
+
+    probes_detach(probes);
+    return recorded;
+}
+
+static const struct option *const options[] = {&option_output,
+                                               &option_until_failure,
+                                               &option_fields,
+                                               &option_include,
+                                               &option_exclude,
+                                               &option_kernel,
+                                               NULL};
 
 const struct command command_record = {
     .syntax.name = "record",
@@ -201,7 +246,7 @@ const struct command command_record = {
         "be given many times.\n"
         "\n"
         "Exit status: the program's own. With --until-failure, 1 if a run failed and 0 if none did.\n"
-        "125 if reweave could not do its job.\n",
+        "4 if the probes of --kernel cannot be attached, and 125 if reweave could not do its job.\n",
     .syntax.options = options,
     .syntax.java = JAVA_REQUIRED,
     .summary = "run a Java program and write its schedule",

@@ -1,9 +1,11 @@
 /* reweave replay: runs a program again as its schedule says. */
-#include "cli/command.h"
+#include "cli/replay.h"
+
 #include "cli/input.h"
+#include "cli/mend.h"
 #include "cli/say.h"
 #include "cli/signals.h"
-#include "cli/verdict.h"
+#include "common/clock.h"
 #include "report/summary.h"
 
 #include <inttypes.h>
@@ -43,21 +45,45 @@ static void add_verdict(struct json *json, const struct manifest *manifest, cons
         json_string(json, "message", verdict->report);
 }
 
-static bool replay(struct invocation *invocation, const struct replay_request *request, struct error *error)
+void replay_report(struct invocation *invocation, const struct manifest *manifest,
+                   const struct verdict *verdict, bool obtained)
 {
+    if (verdict->remarks && *verdict->remarks) {
+        say_lines(verdict->remarks);
+        json_string(invocation->json, "remarks", verdict->remarks);
+    }
+    if (obtained) {
+        announce(invocation->arguments.operand, manifest, verdict);
+        add_verdict(invocation->json, manifest, verdict);
+        invocation_conclude(invocation, verdict->outcome);
+    }
+    invocation->exit_signal = signals_interruption();
+}
+
+static void report_mending(struct json *json, const struct mending *mending)
+{
+    if (!mending->report)
+        return;
+    say_lines(mending->report);
+    json_unsigned(json, "mended", mending->flips);
+    json_strings(json, "racing_fields", &mending->fields);
+}
+
+/* `keep_as` is as for mend(). */
+static bool replay(struct invocation *invocation, const struct replay_request *request, const char *keep_as,
+                   struct error *error)
+{
+    int64_t started_at = clock_nanos(CLOCK_MONOTONIC);
+    struct mending mending = {0};
     struct verdict verdict;
     bool obtained = verdict_obtain(request, &verdict, error);
 
-    if (verdict.remarks && *verdict.remarks) {
-        say_lines(verdict.remarks);
-        json_string(invocation->json, "remarks", verdict.remarks);
-    }
-    if (obtained) {
-        announce(invocation->arguments.operand, request->manifest, &verdict);
-        add_verdict(invocation->json, request->manifest, &verdict);
-        invocation_conclude(invocation, verdict.outcome);
-    }
-    invocation->exit_signal = signals_interruption();
+    if (obtained && verdict.outcome == OUTCOME_DIVERGED && verdict.divergence.may_be_race)
+        obtained =
+            mend(request, keep_as, clock_nanos(CLOCK_MONOTONIC) - started_at, &verdict, &mending, error);
+    replay_report(invocation, request->manifest, &verdict, obtained);
+    report_mending(invocation->json, &mending);
+    mending_free(&mending);
     verdict_free(&verdict);
     return obtained;
 }
@@ -72,7 +98,7 @@ static bool run(struct invocation *invocation, struct error *error)
         return false;
     struct replay_request request = {.path = input.path, .manifest = schedule_manifest(input.reader)};
     bool replayed = replay_request_choose_command(&request, name, &invocation->arguments, error) &&
-                    replay(invocation, &request, error);
+                    replay(invocation, &request, input.temporary < 0 ? name : NULL, error);
 
     input_close(&input);
     return replayed;
@@ -88,6 +114,9 @@ const struct command command_replay = {
         "\n"
         "The command stored in FILE runs unasked only if you have run it through reweave before.\n"
         "A command after -- runs in its place, in the current directory.\n"
+        "\n"
+        "If a data race makes the run diverge, reweave searches for the order that the racing accesses\n"
+        "had, and saves it in FILE.\n"
         "\n"
         "Exit status: 0 if the program passed, 1 if a failure was reproduced, 3 if the run diverged\n"
         "from the schedule, 125 if reweave could not do its job.\n",

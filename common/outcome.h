@@ -21,6 +21,7 @@ enum exit_status {
     EXIT_PASSED = 0,
     EXIT_FAILED = 1,
     EXIT_DIVERGED = 3,
+    EXIT_UNOBSERVED = 4,
     EXIT_TROUBLE = 125,
 };
 
