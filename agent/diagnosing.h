@@ -10,7 +10,7 @@
 #include "agent/mode.h"
 #include "replayer/follower.h"
 
-void diagnosing_start(struct follower *follower);
+void diagnosing_start(struct follower *followed);
 
 /* These do nothing outside the requested turns. The first follows an event, and the second may be none. */
 void diagnosing_event(struct jvm_thread *thread, struct point point, struct subject subject);

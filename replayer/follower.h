@@ -37,18 +37,18 @@ void follower_free(struct follower *follower);
 struct thread_state *follower_thread(struct follower *follower, uint32_t index);
 
 /* The functions that take a thread are for that thread alone, and this one comes first. */
-void follower_begin(struct follower *follower, struct thread_state *thread);
+void follower_begin(struct follower *follower, struct thread_state *state);
 
 /* These return once the event may happen. */
-void follower_event(struct follower *follower, struct thread_state *thread, struct point point);
-int64_t follower_value(struct follower *follower, struct thread_state *thread, struct point point);
+void follower_event(struct follower *follower, struct thread_state *state, struct point point);
+int64_t follower_value(struct follower *follower, struct thread_state *state, struct point point);
 
 /* An event whose value the program computes, and which must be the recorded one. `seen` describes it. */
-void follower_check(struct follower *follower, struct thread_state *thread, struct point point, int64_t value,
+void follower_check(struct follower *follower, struct thread_state *state, struct point point, int64_t value,
                     const char *seen);
 
 /* An event that gives a new thread. */
-struct thread_state *follower_start(struct follower *follower, struct thread_state *thread,
+struct thread_state *follower_start(struct follower *follower, struct thread_state *state,
                                     struct point point);
 
 /* False if follower_offer() would do nothing. */
@@ -58,17 +58,17 @@ bool follower_may_act(const struct thread_state *thread);
  * At an optional site (see site.h). If the thread could block there and has used up its turn, waits for
  * its next. Returns true, and the value, if the schedule has an event here.
  */
-bool follower_offer(struct follower *follower, struct thread_state *thread, struct point point,
+bool follower_offer(struct follower *follower, struct thread_state *state, struct point point,
                     int64_t *value);
 
 /* True if another thread is asleep in the follower. */
 bool follower_is_waiting(const struct thread_state *thread);
 
 /* The thread cannot go on, for the reason given. This does not return. */
-void follower_refuse(struct follower *follower, struct thread_state *thread, const char *seen);
+void follower_refuse(struct follower *follower, struct thread_state *state, const char *seen);
 
 /* The thread has had its last event, and passes the token on without waiting. */
-void follower_end(struct follower *follower, struct thread_state *thread);
+void follower_end(struct follower *follower, struct thread_state *state);
 
 /* Waits until every record has been followed. Only one thread may call this. */
 void follower_await_end(struct follower *follower);
