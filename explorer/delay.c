@@ -18,8 +18,10 @@ enum {
     /* One trap in this many lets its thread go early, after up to so many conflicting steps of others. */
     EARLY_RELEASE_ODDS = 3,
     MAX_RIVAL_STEPS = 6,
-    /* One trap in this many catches every thread. */
+    /* One trap in this many catches every thread. From MANY_THREADS on the odds are reversed, since the
+     * others would soon close a window that one of them holds open. */
     CROWD_ODDS = 3,
+    MANY_THREADS = 12,
 };
 
 struct trap {
@@ -50,12 +52,13 @@ static void begin(struct sampler *sampler, void *state)
     struct traps *traps = state;
     struct dice *dice = sampler_dice(sampler);
     uint32_t wanted = 1 + dice_halving(dice, MAX_TRAPS - 1);
+    bool has_many = sampler_expected_threads(sampler) >= MANY_THREADS;
 
     for (; traps->count < wanted; traps->count++) {
         struct trap *trap = &traps->list[traps->count];
         if (!conflicts_sample(sampler_conflicts(sampler), dice, &trap->target))
             return;
-        trap->catches_all = dice_one_in(dice, CROWD_ODDS);
+        trap->catches_all = dice_one_in(dice, CROWD_ODDS) != has_many;
         trap->lag = dice_halving(dice, MAX_LAG);
         if (dice_one_in(dice, EARLY_RELEASE_ODDS))
             trap->rival_steps = 1 + dice_halving(dice, MAX_RIVAL_STEPS - 1);

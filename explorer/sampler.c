@@ -59,6 +59,7 @@ struct sampler {
     struct conflicts *conflicts;
     /* Running means, for ordinary schedules and for blind ones. */
     uint32_t expected_steps[2];
+    size_t expected_threads;
 
     /* The rest describes the current schedule. */
     struct dice dice;
@@ -98,6 +99,11 @@ struct sighting sampler_sight(const struct sampler *sampler, const struct step *
 uint32_t sampler_expected_steps(const struct sampler *sampler)
 {
     return sampler->expected_steps[sampler->blind];
+}
+
+size_t sampler_expected_threads(const struct sampler *sampler)
+{
+    return sampler->expected_threads;
 }
 
 void sampler_shuffle(struct sampler *sampler, uint32_t thread)
@@ -315,6 +321,7 @@ static bool end(struct strategy *strategy)
 
     *expected =
         *expected ? ((uint64_t)*expected + sampler->contested_steps + 1) / 2 : sampler->contested_steps;
+    sampler->expected_threads = sampler->thread_count;
     conflicts_end_schedule(sampler->conflicts, &sampler->dice);
     return true;
 }

@@ -52,6 +52,9 @@ struct sighting sampler_sight(const struct sampler *sampler, const struct step *
 /* How many contested steps a schedule like this one has had of late. */
 uint32_t sampler_expected_steps(const struct sampler *sampler);
 
+/* How many threads the last schedule had. */
+size_t sampler_expected_threads(const struct sampler *sampler);
+
 /* These give a thread a random priority, one below all others, and one above all others. */
 void sampler_shuffle(struct sampler *sampler, uint32_t thread);
 void sampler_demote(struct sampler *sampler, uint32_t thread);
