@@ -15,6 +15,12 @@ enum {
     CONFIRM_ATTEMPTS = 10
 };
 
+/* Fresh JVMs would take long to meet a failure this rare, so searching JVMs get a few more chances. */
+enum {
+    RARE_FAILURE_SCHEDULES = 10,
+    LOST_HINTS = 3
+};
+
 static bool is_given_up(const struct search_run *run)
 {
     return signals_interruption() || run->findings.has_trouble;
@@ -150,11 +156,13 @@ static void note_first_failure(struct search_run *run, const struct failure *fai
 static void find_failure(struct search_run *run, struct jobs *jobs)
 {
     struct failure seen;
+    unsigned lost = 0;
 
     while (run->failure.outcome == OUTCOME_PASS && jobs_await_failure(jobs, &seen)) {
         note_first_failure(run, &seen);
         say_progress("found a failure; checking that it replays");
-        if (!(seen.hint ? confirm(run, &seen) : adopt(run, &seen)))
+        bool is_kept = seen.hint ? confirm(run, &seen) : adopt(run, &seen);
+        if (!is_kept && (++lost > LOST_HINTS || run->findings.schedules < RARE_FAILURE_SCHEDULES))
             jobs_use_fresh_jvms(jobs, "a failure did not come back in a new JVM");
         failure_free(&seen);
     }

@@ -180,6 +180,14 @@ static void a_lost_hint_leaves_the_budget_to_fresh_jvms(void **state)
     assert_int_equal(count_in_log(state, "once job="), 2);
 }
 
+static void a_rare_failure_is_searched_for_again(void **state)
+{
+    EXPLORE(EXIT_DIVERGED, "--jobs=1", "--schedules=50", "--", "java", "search:schedules=12",
+            "search:verdict=deadlock");
+    assert_int_equal(count_in_log(state, "search job="), 4);
+    assert_int_equal(count_in_log(state, "once job="), 2);
+}
+
 static void a_failure_that_never_comes_back_exits_3(void **state)
 {
     const struct process *run = EXPLORE_FIVE(EXIT_DIVERGED, HINTS_AT_DEADLOCK);
@@ -396,6 +404,7 @@ int main(int argc, char **argv)
         cli_test(a_failure_stops_the_other_jobs),
         cli_test(a_hint_is_varied_until_it_fails),
         cli_test(a_lost_hint_leaves_the_budget_to_fresh_jvms),
+        cli_test(a_rare_failure_is_searched_for_again),
         cli_test(a_failure_that_never_comes_back_exits_3),
         cli_test(a_schedule_that_diverges_is_not_kept),
         cli_test(a_failure_outlives_a_jvm_that_dies_shrinking_it),
