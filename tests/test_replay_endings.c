@@ -39,7 +39,7 @@ static const struct reported FAILURES[] = {
 
 /* Each of these is given the schedule of "Strays nothing". */
 static const struct reported DIVERGENCES[] = {
-    {"MonitorLedger", {"thread \"main\" left the schedule"}},
+    {"MonitorLedger", {"left the schedule", "expected: ", "seen: "}},
     {"Strays lock",
      {"thread \"wanderer\" left the schedule", "expected: nano-time at Strays.stray(Strays.java:",
       "seen:     monitor-enter at Strays.stray(Strays.java:23)"}},
