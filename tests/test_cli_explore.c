@@ -182,7 +182,7 @@ static void a_lost_hint_leaves_the_budget_to_fresh_jvms(void **state)
 
 static void a_rare_failure_is_searched_for_again(void **state)
 {
-    EXPLORE(EXIT_DIVERGED, "--jobs=1", "--schedules=50", "--", "java", "search:schedules=12",
+    EXPLORE(EXIT_DIVERGED, "--jobs=1", "--schedules=50", "--", "java", "Main", "log", "search:schedules=12",
             "search:verdict=deadlock");
     assert_int_equal(count_in_log(state, "search job="), 4);
     assert_int_equal(count_in_log(state, "once job="), 2);
