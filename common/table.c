@@ -4,7 +4,9 @@
 
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 16 };
+enum {
+    FIRST_CAPACITY = 16
+};
 
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 

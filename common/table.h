@@ -8,7 +8,7 @@ struct table {
     struct table_slot {
         uint64_t key;
         void *value;
-    } *slots;
+    } * slots;
     size_t capacity;
     size_t count;
 };

@@ -57,20 +57,20 @@ struct thread_state *scheduler_spawn(struct scheduler *scheduler, struct thread_
                                      struct thread_traits traits);
 
 /* The thread could not be started after all. */
-void scheduler_cancel(struct scheduler *scheduler, struct thread_state *thread);
+void scheduler_cancel(struct scheduler *scheduler, struct thread_state *state);
 
 /* A thread's first call. It returns once the thread has the token. */
-void scheduler_begin(struct scheduler *scheduler, struct thread_state *thread);
+void scheduler_begin(struct scheduler *scheduler, struct thread_state *state);
 
 /* Follows its SITE_THREAD_END step, whose location is its own monitor. It does not wait. */
-void scheduler_end(struct scheduler *scheduler, struct thread_state *thread);
+void scheduler_end(struct scheduler *scheduler, struct thread_state *state);
 
 /*
  * These return once the thread may go on: true if it may carry out its event, false if it must unwind.
  *
  * A step enters or leaves a monitor, or notifies, if its kind says so.
  */
-bool scheduler_step(struct scheduler *scheduler, struct thread_state *thread, struct point point,
+bool scheduler_step(struct scheduler *scheduler, struct thread_state *state, struct point point,
                     uint64_t location);
 
 struct scheduler_wait {
@@ -96,7 +96,7 @@ enum wake_reason {
     WAKE_TO_UNWIND
 };
 
-enum wake_reason scheduler_wait(struct scheduler *scheduler, struct thread_state *thread,
+enum wake_reason scheduler_wait(struct scheduler *scheduler, struct thread_state *state,
                                 const struct scheduler_wait *wait);
 
 /* These are not steps, so muted code may call them too. */
@@ -113,7 +113,7 @@ void scheduler_hold_on(struct thread_state *thread, int change);
 struct point scheduler_pending(const struct thread_state *thread);
 
 /* The ordinal of its java.lang.Thread.State. */
-int scheduler_thread_state(const struct scheduler *scheduler, const struct thread_state *thread);
+int scheduler_thread_state(const struct scheduler *scheduler, const struct thread_state *state);
 
 size_t scheduler_live_threads(const struct scheduler *scheduler);
 

@@ -78,9 +78,8 @@ static const char *json_value(const struct run *run, const char *key)
     char *quoted = memory_format("\"%s\":", key);
     const char *found = strstr(run->json, quoted);
 
-    if (!found)
-        fail_msg("no %s in %s", quoted, run->json);
-    found += strlen(quoted);
+    assert_contains(run->json, quoted);
+    found = found ? found + strlen(quoted) : "";
     free(quoted);
     return found + strspn(found, " \"");
 }
