@@ -3,7 +3,6 @@
 #include "agent/hotspot.h"
 #include "agent/sites.h"
 #include "common/clock.h"
-#include "common/random.h"
 #include "races/diagnosis.h"
 
 #include <pthread.h>
@@ -43,13 +42,13 @@ static bool is_observing(void)
     return follower && follower_is_observed(follower);
 }
 
+/* Two objects with one hash would seem to race, and random hashes collide among some ten thousand. */
 static uint64_t locate(JNIEnv *env, struct subject subject)
 {
-    static _Atomic uint64_t offers;
+    static _Atomic uint32_t offers;
 
     if (subject.object && !subject.hash)
-        subject.hash =
-            hotspot_offer_hash(env, subject.object, (jint)(random_mix(0, offers++) % INT32_MAX + 1));
+        subject.hash = hotspot_offer_hash(env, subject.object, (jint)(offers++ % INT32_MAX + 1));
     return subject_location(subject);
 }
 
