@@ -266,9 +266,9 @@ jint exploration_hash(JNIEnv *env, jobject object, jint known)
 
 uint64_t exploration_locate(JNIEnv *env, struct subject subject)
 {
-    if (!subject.object)
-        return subject.offset ? (uint64_t)subject.offset | UINT64_C(1) << 63 : 0;
-    return (uint64_t)exploration_hash(env, subject.object, subject.hash) << 32 | (uint32_t)subject.offset;
+    if (subject.object)
+        subject.hash = exploration_hash(env, subject.object, subject.hash);
+    return subject_location(subject);
 }
 
 /* Steps */
