@@ -9,7 +9,7 @@
 struct report {
     JNIEnv *env;
     FILE *out;
-    struct blocked_counts *counts;
+    unsigned *blocked;
 };
 
 void blocked_remember(struct jvm_thread *thread)
@@ -155,19 +155,18 @@ static void report_thread(struct jvm_thread *thread, void *context)
     if (!thread->state->jvm || (*env)->PushLocalFrame(env, LOCAL_REFERENCES) != JNI_OK)
         return;
     print_thread(report, "  ", thread->object);
-    report->counts->blocked += print_state(report, thread);
-    report->counts->threads++;
+    *report->blocked += print_state(report, thread);
     print_held(report, thread);
     fputc('\n', report->out);
     stack_print(env, thread->object, report->out);
     (*env)->PopLocalFrame(env, NULL);
 }
 
-char *blocked_report(JNIEnv *env, struct blocked_counts *counts)
+char *blocked_report(JNIEnv *env, unsigned *blocked)
 {
     char *text = NULL;
     size_t size;
-    struct report report = {env, open_memstream(&text, &size), counts};
+    struct report report = {env, open_memstream(&text, &size), blocked};
 
     if (!report.out)
         agent_fail("out of memory");

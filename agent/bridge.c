@@ -221,6 +221,9 @@ static void JNICALL on_shutdown(JNIEnv *env, jclass bridge, jobject self, jobjec
 
 static void JNICALL exiting(JNIEnv *env, jclass bridge, jint status, jboolean runs_hooks)
 {
+    /* Like output, it affects every other thread. */
+    if (thread_active())
+        agent.mode->event(thread_active(), site_point(SITE_IO), (struct subject){0});
     agent.mode->exiting(thread_current(), status, runs_hooks);
 }
 

@@ -34,6 +34,8 @@ struct exploration {
     /* What this JVM was given, and will pass on. */
     struct hint hint;
     bool is_once;
+    /* The strategy makes claims about the schedules that it has not run. */
+    bool is_exhaustive;
 
     /* Of the schedule in hand. */
     _Atomic bool is_running;

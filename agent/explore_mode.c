@@ -28,6 +28,9 @@ enum {
 /* The location of all input and output. */
 #define FILES_LOCATION (UINT64_C(1) << 63)
 
+/* That of the clock, and of the other sources of values. */
+#define VALUES_LOCATION (FILES_LOCATION + 1)
+
 static jmethodID is_daemon;
 static jclass thread_class;
 
@@ -112,8 +115,10 @@ static void exiting(struct jvm_thread *thread, int status, bool runs_hooks)
 
     char description[32];
     snprintf(description, sizeof description, "exit status %d", status & UINT8_MAX);
-    if (runs_hooks && !scheduler_is_unwinding(exploration.scheduler))
+    if (runs_hooks && !scheduler_is_unwinding(exploration.scheduler)) {
         harness_run_shutdown_hooks(thread);
+        exploration_step(thread, site_point(SITE_IO), FILES_LOCATION);
+    }
     if (status & UINT8_MAX)
         exploration_fail(OUTCOME_EXIT, status & UINT8_MAX, 0, description);
     scheduler_unwind(exploration.scheduler);
@@ -226,16 +231,14 @@ static bool has_ended(const struct thread_state *state)
            (state->index == THREAD_SHUTDOWN && !exploration.is_once && state != thread_current()->state);
 }
 
-/* The flag was read before other threads had their chance to run, so it is read again. */
-static bool interrupt_flag(struct jvm_thread *thread, jthread subject, bool actual)
+/* Thread.interrupted() has no subject, and clears the flag. */
+static bool interrupt_flag(struct jvm_thread *thread, jthread subject)
 {
-    if (subject)
-        return thread_is_interrupted(thread->env, subject);
-    /* Thread.interrupted() has no subject, and clears the flag. */
-    if (actual || !thread_is_interrupted(thread->env, thread->object))
-        return actual;
-    thread_set_interrupted(thread, false);
-    return true;
+    bool is_set = thread_is_interrupted(thread->env, subject ? subject : thread->object);
+
+    if (!subject)
+        thread_set_interrupted(thread, false);
+    return is_set;
 }
 
 static int64_t thread_status(JNIEnv *env, enum site_kind kind, jthread subject, int64_t actual)
@@ -269,7 +272,7 @@ static int64_t choose_value(struct jvm_thread *thread, enum site_kind kind, jobj
     case SITE_THREAD_COUNT:
         return (int64_t)scheduler_live_threads(exploration.scheduler);
     case SITE_INTERRUPT_FLAG:
-        return interrupt_flag(thread, subject, actual);
+        return interrupt_flag(thread, subject);
     case SITE_THREAD_ALIVE:
     case SITE_THREAD_ENDED:
     case SITE_THREAD_STATE:
@@ -279,13 +282,24 @@ static int64_t choose_value(struct jvm_thread *thread, enum site_kind kind, jobj
     }
 }
 
+static uint64_t location_of_value(struct jvm_thread *thread, enum site_kind kind, jobject subject)
+{
+    if (subject)
+        return exploration_locate(thread->env, (struct subject){.object = subject});
+    if (kind == SITE_INTERRUPT_FLAG)
+        return thread->identity;
+    /* The order in which threads draw values seldom matters, but a claim must cover it. */
+    return exploration.is_exhaustive ? VALUES_LOCATION : 0;
+}
+
 static int64_t value(struct jvm_thread *thread, struct point point, jobject subject, int64_t actual)
 {
     enum site_kind kind = point.site->kind;
-    uint64_t location = kind == SITE_INTERRUPT_FLAG && !subject
-                            ? thread->identity
-                            : exploration_locate(thread->env, (struct subject){.object = subject});
+    uint64_t location = location_of_value(thread, kind, subject);
 
+    /* The JDK has read and cleared the flag already, but that is to happen when the step is chosen. */
+    if (kind == SITE_INTERRUPT_FLAG && !subject && actual)
+        thread_set_interrupted(thread, true);
     if (!exploration_step(thread, point, location))
         return actual;
     int64_t chosen = choose_value(thread, kind, subject, actual);
@@ -357,6 +371,7 @@ static void block(struct jvm_thread *thread, const struct blocking *blocking)
         .location = blocking->subject ? exploration_locate(env, (struct subject){.object = blocking->subject})
                                       : thread->identity,
         .nanos = blocking->nanos,
+        .interrupt_location = thread->identity,
         .may_wake_spuriously = may_wake_spuriously(thread, blocking),
     };
 

@@ -3,6 +3,7 @@
 #include "agent/class_init.h"
 #include "agent/exploration.h"
 #include "agent/jni_util.h"
+#include "agent/sites.h"
 #include "common/memory.h"
 #include "schedules/manifest.h"
 
@@ -242,9 +243,15 @@ static bool has_shutdown_hooks(JNIEnv *env)
     return hooks && (*env)->GetIntField(env, hooks, jdk.map_size) > 0;
 }
 
+/* The JDK holds a lock meanwhile, on which a second call of System.exit waits for good. */
 void harness_run_shutdown_hooks(struct jvm_thread *thread)
 {
-    if (has_shutdown_hooks(thread->env))
+    enum {
+        SHUTDOWN_LOCK = UINT16_MAX
+    };
+
+    if (exploration_step(thread, site_point(SITE_MONITOR_ENTER), SHUTDOWN_LOCK) &&
+        has_shutdown_hooks(thread->env))
         (*thread->env)->CallStaticVoidMethod(thread->env, jdk.hooks_class, jdk.run_hooks);
     jni_clear_exception(thread->env);
 }

@@ -26,6 +26,7 @@ enum {
 };
 
 static atomic_bool talks_to_outside;
+static atomic_bool drops_output;
 
 /* The ports that this process listens on, one bit each. */
 static _Atomic uint8_t own_ports[(UINT16_MAX + 1) / CHAR_BIT];
@@ -33,6 +34,16 @@ static _Atomic uint8_t own_ports[(UINT16_MAX + 1) / CHAR_BIT];
 bool io_hooks_talk_to_outside(void)
 {
     return talks_to_outside;
+}
+
+void io_hooks_drop_output(void)
+{
+    drops_output = true;
+}
+
+static bool output_is_dropped(void)
+{
+    return drops_output && thread_current() && thread_current()->state->muted >= MUTED_FOR_GOOD;
 }
 
 static enum file_verdict await_files(struct file_wait wait)
@@ -80,7 +91,10 @@ static ssize_t write_standard_output(struct jvm_thread *thread, const char *byte
 {
     size_t written = 0;
 
-    agent.mode->output(thread, bytes, size);
+    if (thread)
+        agent.mode->output(thread, bytes, size);
+    if (output_is_dropped())
+        return (ssize_t)size;
     while (written < size) {
         ssize_t count = write(STDOUT_FILENO, bytes + written, size - written);
         if (count < 0 && errno != EINTR)
@@ -90,15 +104,13 @@ static ssize_t write_standard_output(struct jvm_thread *thread, const char *byte
     return (ssize_t)written;
 }
 
-/* Updates how much to write. The JDK tries again with the rest. */
-static bool before_write(int file, size_t *size)
+static enum file_verdict before_write(int file)
 {
     enum file_verdict verdict =
         await_files((struct file_wait){SITE_PAUSE, &(struct pollfd){file, POLLOUT, 0}, 1, -1, true});
 
-    if (verdict != FILE_CALL_AS_IS && *size > SAFE_WRITE_SIZE)
-        *size = SAFE_WRITE_SIZE;
-    return before_output() && goes_ahead(verdict);
+    before_output();
+    return verdict;
 }
 
 /* TCP may hold a small write back for tens of milliseconds. Switching that off for a moment sends it. */
@@ -115,26 +127,46 @@ static ssize_t after_write(int file, ssize_t written)
     return written;
 }
 
-static ssize_t hooked_write(int file, const void *bytes, size_t size)
+/* A blocking write takes everything, so it goes in pieces that cannot block, with other threads between. */
+static ssize_t write_in_pieces(int file, const struct iovec *parts, int count, enum file_verdict verdict)
 {
-    struct jvm_thread *thread = thread_active();
+    ssize_t total = 0;
 
-    if (thread && file == STDOUT_FILENO)
-        return write_standard_output(thread, bytes, size);
-    if (!thread || file == STDERR_FILENO)
-        return write(file, bytes, size);
-    return before_write(file, &size) ? after_write(file, write(file, bytes, size)) : -1;
+    for (const struct iovec *part = parts; part < parts + count; part++) {
+        for (size_t done = 0; done < part->iov_len;) {
+            size_t size = part->iov_len - done < SAFE_WRITE_SIZE ? part->iov_len - done : SAFE_WRITE_SIZE;
+            ssize_t written = goes_ahead(total ? before_write(file) : verdict)
+                                  ? after_write(file, write(file, (char *)part->iov_base + done, size))
+                                  : -1;
+            if (written <= 0)
+                return total ? total : written;
+            done += written;
+            total += written;
+        }
+    }
+    return total;
 }
 
 static ssize_t hooked_writev(int file, const struct iovec *parts, int count)
 {
-    size_t size = SIZE_MAX;
+    if (!thread_active())
+        return writev(file, parts, count);
 
-    if (!before_write(file, &size))
-        return -1;
-    if (size == SIZE_MAX || count < 1)
+    enum file_verdict verdict = before_write(file);
+    if (verdict == FILE_CALL_AS_IS)
         return after_write(file, writev(file, parts, count));
-    return after_write(file, write(file, parts->iov_base, parts->iov_len < size ? parts->iov_len : size));
+    return write_in_pieces(file, parts, count, verdict);
+}
+
+static ssize_t hooked_write(int file, const void *bytes, size_t size)
+{
+    struct jvm_thread *thread = thread_active();
+
+    if (file == STDOUT_FILENO && (thread || output_is_dropped()))
+        return write_standard_output(thread, bytes, size);
+    if (!thread || file == STDERR_FILENO)
+        return write(file, bytes, size);
+    return hooked_writev(file, &(struct iovec){(void *)bytes, size}, 1);
 }
 
 static int64_t or_errno(int64_t result)

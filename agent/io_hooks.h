@@ -15,3 +15,7 @@ void io_hooks_install(const void *function);
 
 /* Whether the program has started a process, or connected to a port that it does not listen on itself. */
 bool io_hooks_talk_to_outside(void);
+
+/* The JVM is about to kill its threads. What they still write to standard output is lost, unless it is an
+ * event. */
+void io_hooks_drop_output(void);

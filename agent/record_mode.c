@@ -2,6 +2,7 @@
 #include "agent/bridge.h"
 #include "agent/deadlock.h"
 #include "agent/hotspot.h"
+#include "agent/io_hooks.h"
 #include "agent/jni_util.h"
 #include "agent/launch.h"
 #include "agent/mode.h"
@@ -133,8 +134,11 @@ static void *start(JNIEnv *env)
     return recorder_order(recorder);
 }
 
+/* From here on JVMTI answers nothing, so a daemon thread's events would no longer be complete. */
 static void stop(void)
 {
+    io_hooks_drop_output();
+    recorder_finish(recorder);
     note_duration();
     journal_set_complete(journal);
 }

@@ -135,13 +135,13 @@ static void stranded(struct thread_state *state)
         blocked_remember(state->jvm);
 }
 
-/* A recording also ends at a cycle of locks while other threads run on. */
+/* Other threads, such as timers, may run on beside a deadlock. */
 static void conclude_standstill(void)
 {
-    struct blocked_counts counts = {0};
-    char *report = blocked_report(current_env(), &counts);
+    unsigned blocked = 0;
+    char *report = blocked_report(current_env(), &blocked);
 
-    if (manifest->outcome == OUTCOME_DEADLOCK && counts.blocked < (manifest->explored ? counts.threads : 1))
+    if (manifest->outcome == OUTCOME_DEADLOCK && !blocked)
         agent_exit(OUTCOME_DIVERGED,
                    memory_format("the schedule ends in a deadlock, but these threads can go on\n%s", report));
     agent_exit(manifest->outcome, report);
@@ -279,6 +279,9 @@ static int64_t value(struct jvm_thread *thread, struct point point, jobject subj
     /* That a thread is still alive, or not interrupted, shows nothing that it did. */
     if (subject && (!point_usual_value(point, &usual) || recorded != usual))
         diagnosing_event(thread, point, (struct subject){.object = subject});
+    /* When exploring, Thread.interrupted() cleared the flag at this event, and not before it. */
+    if (point.site->kind == SITE_INTERRUPT_FLAG && !subject && manifest->explored)
+        thread_set_interrupted(thread, false);
     if (point.site->kind == SITE_THREAD_STATE && (uint64_t)recorded >= THREAD_STATES)
         agent_fail("the schedule holds a thread state that does not exist");
     return recorded;

@@ -199,7 +199,7 @@ void search_run(JNIEnv *env)
     struct strategy_options options = exploration_strategy_options();
     bool is_near = request->goal != GOAL_SEARCH;
     struct error error;
-    bool is_exhaustive = !is_near && strategy_find(request->strategy, &error)->single_job;
+    exploration.is_exhaustive = !is_near && strategy_find(request->strategy, &error)->single_job;
     uint64_t near_seed = agent.seed;
     uint64_t detect_until = DETECTING_SCHEDULES;
 
@@ -212,7 +212,7 @@ void search_run(JNIEnv *env)
     struct coverage published = {0};
     for (uint64_t n = 0; !is_out_of_schedules(); n++) {
         uint64_t seed = strategy->begin(strategy, request->first_schedule + n);
-        bool detects = is_exhaustive || n < detect_until || n % DETECTING_INTERVAL == 0;
+        bool detects = exploration.is_exhaustive || n < detect_until || n % DETECTING_INTERVAL == 0;
 
         count_schedule(run_schedule(&strategy->chooser, is_near ? near_seed : seed, detects));
         bool goes_on = strategy->end(strategy);
@@ -221,7 +221,7 @@ void search_run(JNIEnv *env)
             detect_until = n + 1 + DETECTING_SCHEDULES;
 
         /* An exhaustive search starts over after the JVM's one cold schedule, and with each new point. */
-        if (is_exhaustive && (has_new_points || n == 0)) {
+        if (exploration.is_exhaustive && (has_new_points || n == 0)) {
             strategy->free(strategy);
             strategy = exploration_new_strategy();
             goes_on = true;

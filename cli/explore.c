@@ -32,13 +32,17 @@ static void report_kept(struct invocation *invocation, const struct search_run *
 /* A search that hardly ran the program to its end says nothing about it. */
 static bool check_thorough(const struct search_run *run, struct error *error)
 {
+    enum {
+        LONG_SCHEDULE_FACTOR = 100
+    };
     uint64_t unfinished = run->findings.unfinished_milliseconds;
+    uint64_t budget = (uint64_t)run->settings->nanos / NANOS_PER_MILLI;
 
     if (run->findings.schedules == 0)
         return error_set(error,
                          "no schedule ran to its end; give more --time, or a program that ends sooner");
     if (unfinished >= LONG_SCHEDULE_MILLISECONDS &&
-        unfinished > (uint64_t)run->settings->nanos / NANOS_PER_MILLI / 2)
+        (unfinished > budget / 2 || unfinished / LONG_SCHEDULE_FACTOR > budget / run->findings.schedules))
         return error_set(error,
                          "a schedule had been running for %.1f s when the time ran out, so it may never end; "
                          "give more --time to find out",

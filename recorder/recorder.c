@@ -84,6 +84,11 @@ static bool has_stopped(struct recorder *recorder)
     return atomic_load(&recorder->order.floor) == ORDER_STOPPED;
 }
 
+void recorder_finish(struct recorder *recorder)
+{
+    atomic_store(&recorder->order.floor, ORDER_STOPPED);
+}
+
 void recorder_stop(struct recorder *recorder, const char *reason)
 {
     /* The floor comes first: after that, no event can complete that depends on one which the cut misses. */

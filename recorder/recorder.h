@@ -18,6 +18,9 @@ struct recorder *recorder_new(struct journal *journal, uint64_t seed, void (*sto
 void recorder_free(struct recorder *recorder);
 struct order *recorder_order(struct recorder *recorder);
 
+/* Ends the recording here, as whole. Threads may run on, but have no more events. */
+void recorder_finish(struct recorder *recorder);
+
 /* Ends the recording here, as cut short. */
 void recorder_stop(struct recorder *recorder, const char *reason);
 

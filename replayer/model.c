@@ -1,9 +1,16 @@
 #include "replayer/model.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* A program that is meant to end does not block a thread for ten minutes while others wake this often. */
+enum {
+    FORGOTTEN_TIMEOUTS = 10000
+};
+#define FORGOTTEN_NANOS (600 * NANOS_PER_SECOND)
 
 static bool needs_monitor(const struct model_thread *thread)
 {
@@ -13,11 +20,26 @@ static bool needs_monitor(const struct model_thread *thread)
     return thread->step.kind == SITE_MONITOR_ENTER || thread->step.kind == SITE_THREAD_END;
 }
 
-bool model_monitor_allows(const struct model *model, const struct model_thread *thread)
+/* The other thread that holds a monitor which this one needs, or NULL. */
+static const struct model_thread *obstacle_of(const struct model *model, const struct model_thread *thread)
 {
     const void *owner = needs_monitor(thread) ? monitor_owner(&model->monitors, thread->step.location) : NULL;
 
-    return !owner || owner == thread;
+    return owner == thread ? NULL : owner;
+}
+
+bool model_monitor_allows(const struct model *model, const struct model_thread *thread)
+{
+    return !obstacle_of(model, thread);
+}
+
+bool model_is_in_cycle(const struct model *model, const struct model_thread *thread)
+{
+    const struct model_thread *other = obstacle_of(model, thread);
+
+    for (size_t hops = 0; other && other != thread && hops < model->count; hops++)
+        other = obstacle_of(model, other);
+    return other == thread;
 }
 
 static bool wait_is_over(const struct model *model, const struct model_thread *thread)
@@ -87,6 +109,13 @@ bool model_list_steps(const struct model *model, struct step *steps, bool hurry)
     return can_run || can_time_out;
 }
 
+static bool is_forgotten(const struct model *model, const struct model_thread *thread)
+{
+    return !thread->traits.is_daemon && model_readiness(model, thread) > STEP_TIMEOUT &&
+           model->timeouts - thread->ran_at_timeout >= FORGOTTEN_TIMEOUTS &&
+           model->now - thread->ran_at >= FORGOTTEN_NANOS;
+}
+
 void model_time_out(struct model *model, const struct model_thread *thread)
 {
     int64_t free_until = model_next_deadline(model);
@@ -98,6 +127,9 @@ void model_time_out(struct model *model, const struct model_thread *thread)
     int64_t jump = thread->deadline - free_until;
     model->jump_left -= jump < model->jump_left ? jump : model->jump_left;
     model->now = thread->deadline;
+    model->timeouts++;
+    for (size_t i = 0; model->timeouts >= FORGOTTEN_TIMEOUTS && i < model->count; i++)
+        model->has_forgotten_thread |= is_forgotten(model, model->threads[i]);
 }
 
 static bool awaits_input(const struct model_thread *thread)

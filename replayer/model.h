@@ -23,6 +23,9 @@ struct model_thread {
     struct spin spin;
     int holding_on;
     unsigned unwinding_steps;
+    /* The model's clock and count of timeouts when it last took a step. */
+    int64_t ran_at;
+    uint64_t ran_at_timeout;
 
     /* NULL unless it is in scheduler_wait(). */
     const struct scheduler_wait *wait;
@@ -42,10 +45,22 @@ struct model {
     struct monitor_table monitors;
     int64_t now;
     int64_t jump_left;
+    uint64_t timeouts;
+    /* A thread that is no daemon has been blocked for so long that only timers are keeping the run alive. */
+    bool has_forgotten_thread;
 };
 
 /* Nothing but a monitor can stand in this thread's way. */
 bool model_monitor_allows(const struct model *model, const struct model_thread *thread);
+
+static inline void model_note_step(const struct model *model, struct model_thread *thread)
+{
+    thread->ran_at = model->now;
+    thread->ran_at_timeout = model->timeouts;
+}
+
+/* The thread waits for a monitor whose owner, through other monitors and their owners, waits for it. */
+bool model_is_in_cycle(const struct model *model, const struct model_thread *thread);
 
 /* As if every deadline could be reached. */
 enum readiness model_readiness(const struct model *model, const struct model_thread *thread);

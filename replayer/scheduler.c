@@ -16,9 +16,10 @@ enum {
     CLOCK_READ_NANOS = 1000
 };
 
-/* In a long lull, each thread in turn takes this many steps. */
+/* In a long lull, each thread in turn takes this many steps, and each step takes this long. */
 enum {
-    FAIR_TURN_STEPS = 256
+    FAIR_TURN_STEPS = 256,
+    LULL_STEP_NANOS = 4000
 };
 
 /*
@@ -58,7 +59,7 @@ struct scheduler {
     bool input_may_be_in_flight;
     bool is_unwinding;
     bool shutdown_is_live;
-    int64_t started_at;
+
     struct lull lull;
 };
 
@@ -158,9 +159,11 @@ void scheduler_start(struct scheduler *scheduler, struct chooser *chooser, struc
     scheduler->is_unwinding = false;
     scheduler->shutdown_is_live = false;
     scheduler->model.count = 0;
+    scheduler->model.timeouts = 0;
+    scheduler->model.has_forgotten_thread = false;
     scheduler->model.monitors.count = 0;
     scheduler->model.jump_left = scheduler->model.limits.jump_nanos;
-    scheduler->started_at = scheduler->model.now;
+    scheduler->model.now = 0;
     if (races)
         race_detector_reset(races);
 
@@ -184,6 +187,7 @@ struct thread_state *scheduler_spawn(struct scheduler *scheduler, struct thread_
     struct model_thread *child = create_thread(scheduler, key, traits);
 
     make_live(scheduler, child);
+    model_note_step(&scheduler->model, child);
     if (scheduler->races)
         happens_before_start(scheduler->races, parent->index, child->state.index);
     return &child->state;
@@ -293,8 +297,10 @@ static bool can_run(const struct choice *choice)
 static bool list_steps(struct scheduler *scheduler, const struct choice *choice)
 {
     struct model *model = &scheduler->model;
-    bool hurry = lull_is_long(&scheduler->lull);
+    bool hurry = lull_is_nearly_livelock(&scheduler->lull);
 
+    if (lull_is_long(&scheduler->lull))
+        model->now += LULL_STEP_NANOS;
     if (scheduler->input_may_have_changed)
         model_poll_input(model, 0);
     scheduler->input_may_have_changed = false;
@@ -315,7 +321,8 @@ static struct model_thread *choose(struct scheduler *scheduler, struct model_thr
     if (scheduler->is_unwinding)
         return choose_to_unwind(scheduler, current);
 
-    bool deadlocked = !list_steps(scheduler, &choice);
+    bool deadlocked = !list_steps(scheduler, &choice) || (current && model_is_in_cycle(model, current)) ||
+                      model->has_forgotten_thread;
     if (deadlocked || lull_is_livelock(&scheduler->lull)) {
         scheduler->host->standstill(deadlocked ? OUTCOME_DEADLOCK : OUTCOME_LIVELOCK);
         scheduler_unwind(scheduler);
@@ -356,6 +363,7 @@ static void offer_step(struct scheduler *scheduler, struct model_thread *thread)
         take_turn(scheduler, thread);
     }
     thread->is_demoted = false;
+    model_note_step(&scheduler->model, thread);
     lull_note_step(&scheduler->lull, thread->step.kind);
     scheduler->input_may_be_in_flight |= thread->step.kind == SITE_IO;
     scheduler->input_may_have_changed |= thread->step.kind == SITE_IO || thread->step.kind == SITE_INPUT;
@@ -455,6 +463,8 @@ enum wake_reason scheduler_wait(struct scheduler *scheduler, struct thread_state
     enum wake_reason reason = must_unwind(scheduler, thread) ? WAKE_TO_UNWIND
                               : throws                       ? WAKE_INTERRUPTED
                                                              : WAKE_NORMALLY;
+    if (throws && scheduler->races)
+        race_acquire(scheduler->races, state->index, wait->interrupt_location);
     thread->has_permit &= wait->kind != SITE_PARK;
     thread->wait = NULL;
     monitor_enter(&model->monitors, wait->location, thread, entries);
@@ -556,17 +566,16 @@ size_t scheduler_live_threads(const struct scheduler *scheduler)
     return scheduler->model.count;
 }
 
-/* In a long lull the program may be spinning until some time, so time passes ever faster. */
+/* The program may be spinning until some distant time, so before a livelock time passes ever faster. */
 int64_t scheduler_clock(struct scheduler *scheduler)
 {
     enum {
         HURRIED_FRACTION = 4096
     };
     struct model *model = &scheduler->model;
-    int64_t elapsed = model->now - scheduler->started_at;
-    bool hurry = lull_is_long(&scheduler->lull) && elapsed < NO_DEADLINE >> 12;
+    bool hurry = lull_is_nearly_livelock(&scheduler->lull) && model->now < NO_DEADLINE / HURRIED_FRACTION;
 
-    model->now += CLOCK_READ_NANOS + (hurry ? elapsed / HURRIED_FRACTION : 0);
+    model->now += CLOCK_READ_NANOS + (hurry ? model->now / HURRIED_FRACTION : 0);
     return model->now;
 }
 

@@ -81,6 +81,8 @@ struct scheduler_wait {
     uint64_t location;
     /* Negative for no limit. */
     int64_t nanos;
+    /* Where interrupts of this thread are steps, and whether one is pending. */
+    uint64_t interrupt_location;
     bool is_interrupted;
     bool may_wake_spuriously;
     /* SITE_INPUT: it ends when one of these is ready. */
@@ -120,7 +122,7 @@ size_t scheduler_live_threads(const struct scheduler *scheduler);
 /* False until the main thread starts another. */
 bool scheduler_has_had_threads(const struct scheduler *scheduler);
 
-/* Reads the virtual clock, which never goes back, even between schedules. */
+/* Reads the virtual clock, which starts each schedule at zero. */
 int64_t scheduler_clock(struct scheduler *scheduler);
 
 /* See spin.h. */

@@ -99,7 +99,17 @@ bool lull_is_long(const struct lull *lull)
     return lull->steps >= LONG_LULL_STEPS;
 }
 
+static uint64_t livelock_steps(const struct lull *lull)
+{
+    return lull->has_waited ? LIVELOCK_STEPS_IF_WAITING : LIVELOCK_STEPS;
+}
+
+bool lull_is_nearly_livelock(const struct lull *lull)
+{
+    return lull->steps >= livelock_steps(lull) / 2;
+}
+
 bool lull_is_livelock(const struct lull *lull)
 {
-    return lull->steps >= (lull->has_waited ? LIVELOCK_STEPS_IF_WAITING : LIVELOCK_STEPS);
+    return lull->steps >= livelock_steps(lull);
 }

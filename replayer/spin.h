@@ -45,4 +45,5 @@ void lull_end(struct lull *lull);
 
 /* The lull is long enough for the scheduler to take turns fairly and to let time pass. */
 bool lull_is_long(const struct lull *lull);
+bool lull_is_nearly_livelock(const struct lull *lull);
 bool lull_is_livelock(const struct lull *lull);

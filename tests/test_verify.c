@@ -73,6 +73,8 @@ static struct process start_linking(const struct jdk *jdk, const char *kind, con
     char *class_path = example_class_path("LinkAll");
     const char *const argv[] = {jdk->java,
                                 "-Xverify:all",
+                                "-XX:+UnlockDiagnosticVMOptions",
+                                "-XX:-CheckIntrinsics",
                                 "-XX:TieredStopAtLevel=1",
                                 "-XX:+UseSerialGC",
                                 "--add-modules=java.se",

@@ -1,4 +1,5 @@
 // expect: pass
+// options: --schedules 10
 // Spins on a plain field, a volatile, a compare-and-set, a monitor and the clock all come to an end.
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -23,7 +24,7 @@ public class SpinLoops {
         });
         spinner.start();
         plain = true;
-        Thread.sleep(5_000);
+        Thread.sleep(2_000);
         ordered = true;
         guarded(true);
         LOCKED.set(false);
