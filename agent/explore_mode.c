@@ -1,5 +1,6 @@
 /* Exploring: turns the program's events into steps of the serial scheduler, and gives it their values. */
 #include "agent/class_init.h"
+#include "agent/common_pool.h"
 #include "agent/exploration.h"
 #include "agent/harness.h"
 #include "agent/hotspot.h"
@@ -165,6 +166,7 @@ static struct thread_state *spawn(struct jvm_thread *parent, jthread object)
 
     char *name = thread_name(env, object);
     traits.is_resident = is_resident(name);
+    traits.is_expendable = common_pool_note_thread(env, name);
     struct thread_state *child = scheduler_spawn(exploration.scheduler, parent->state, traits);
     if (exploration.is_once)
         once_add_thread(child, parent->state->index, name);

@@ -1,6 +1,7 @@
 #include "agent/harness.h"
 
 #include "agent/class_init.h"
+#include "agent/common_pool.h"
 #include "agent/exploration.h"
 #include "agent/jni_util.h"
 #include "agent/sites.h"
@@ -296,6 +297,8 @@ bool harness_run(JNIEnv *env)
     play_main_thread(env);
     bool is_clean = play_shutdown_thread(env);
     forget_shutdown_hooks(env);
+    if (is_clean)
+        common_pool_reset(env);
     (*env)->PopLocalFrame(env, NULL);
     return is_clean && !exploration.is_spoiled;
 }

@@ -227,6 +227,11 @@ static struct model_thread *choose_to_unwind(struct scheduler *scheduler, struct
         struct model_thread *thread = model->threads[(first + i) % model->count];
         next = can_unwind(scheduler, thread) ? thread : NULL;
     }
+    for (size_t i = 0; !next && i < model->count; i++) {
+        struct model_thread *thread = model->threads[i];
+        thread->traits.is_resident &= !thread->traits.is_expendable;
+        next = can_unwind(scheduler, thread) ? thread : NULL;
+    }
     if (!next)
         return admit_shutdown(scheduler);
     if (++next->unwinding_steps > UNWINDING_STEP_LIMIT)

@@ -50,6 +50,8 @@ struct thread_traits {
     bool is_daemon;
     /* It belongs to a pool that outlives the schedule, and would break if the thread were to throw. */
     bool is_resident;
+    /* Its pool can be repaired, so a resident that does not time out may throw after all. */
+    bool is_expendable;
 };
 
 /* Call this once the parent's SITE_THREAD_START step has returned. The state lives until the next start. */

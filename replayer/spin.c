@@ -30,8 +30,6 @@ enum {
     LIVELOCK_STEPS = 30000000
 };
 
-#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
-
 /* Taking a lock and failing to swap both write, yet are what spin loops are made of. */
 static bool surely_changes_something(enum site_kind kind)
 {
@@ -40,8 +38,9 @@ static bool surely_changes_something(enum site_kind kind)
 
 bool spin_note(struct spin *spin, const struct step *step)
 {
-    uint32_t mark = (step->location + step->site) * GOLDEN_RATIO >> 32;
-    uint32_t *slot = &spin->recent[mark % SPIN_MEMORY];
+    /* Locations differ between schedules, so which steps share a slot must not depend on them. */
+    uint64_t mark = step->location + step->site;
+    uint64_t *slot = &spin->recent[step->site % SPIN_MEMORY];
 
     if (surely_changes_something(step->kind))
         spin->repeats = 0;

@@ -10,13 +10,13 @@
 #include "replayer/chooser.h"
 
 enum {
-    SPIN_MEMORY = 16,
+    SPIN_MEMORY = 32,
     LULL_MEMORY = 4096
 };
 
 /* Both start zeroed. */
 struct spin {
-    uint32_t recent[SPIN_MEMORY];
+    uint64_t recent[SPIN_MEMORY];
     unsigned repeats;
     unsigned steps;
 };
