@@ -212,6 +212,9 @@ const struct rule rewrite_rules[] = {
     {"sun/management/*Impl", "get*", "()I", RULE_RETURN, "value", SITE_VALUE},
     {"java/lang/management/MemoryUsage", "get*", "()J", RULE_RETURN, "value", SITE_VALUE},
 
+    /* Muting undoes what this does to the thread's generator, which the agent has seeded already. */
+    {CONCURRENT "ThreadLocalRandom", "localInit", NULL, RULE_MUTE},
+
     /* Counters that muted code draws from too: the draw is muted, and its result is a value. */
     {"java/util/Random", "seedUniquifier", NULL, RULE_MUTE},
     {"java/util/Random", "seedUniquifier", NULL, RULE_RETURN, "randomSeed", SITE_RANDOM_SEED},
