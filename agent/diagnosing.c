@@ -52,7 +52,8 @@ static uint64_t locate(JNIEnv *env, struct subject subject)
     return subject_location(subject);
 }
 
-static void add_step(struct jvm_thread *thread, struct point point, uint64_t location, bool is_event)
+static void add_step(struct jvm_thread *thread, struct point point, uint64_t location, bool is_element,
+                     bool is_event)
 {
     struct thread_state *state = thread->state;
     uint64_t turn = follower_switches(follower);
@@ -64,6 +65,7 @@ static void add_step(struct jvm_thread *thread, struct point point, uint64_t loc
         .thread = state->index,
         .is_initialising = thread->initialiser_depth > 0,
         .is_shutdown_thread = state->index == THREAD_SHUTDOWN,
+        .is_element = is_element,
     };
 
     if (turn > agent.status->mending_request.last_turn + TURNS_AHEAD)
@@ -79,7 +81,7 @@ static void add_step(struct jvm_thread *thread, struct point point, uint64_t loc
 void diagnosing_access(struct jvm_thread *thread, struct point point, struct subject subject, bool is_event)
 {
     if (is_observing())
-        add_step(thread, point, locate(thread->env, subject), is_event);
+        add_step(thread, point, locate(thread->env, subject), subject.offset < 0, is_event);
 }
 
 void diagnosing_event(struct jvm_thread *thread, struct point point, struct subject subject)
@@ -90,7 +92,7 @@ void diagnosing_event(struct jvm_thread *thread, struct point point, struct subj
 void diagnosing_spawn(struct jvm_thread *parent, uint32_t child)
 {
     if (is_observing())
-        add_step(parent, site_point(SITE_THREAD_START), child, true);
+        add_step(parent, site_point(SITE_THREAD_START), child, false, true);
 }
 
 void diagnosing_watch(void)

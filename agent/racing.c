@@ -28,6 +28,11 @@ enum {
     PROBE_LOCATIONS = 4
 };
 
+/* A thread that spends this many budgets with no event, which takes some milliseconds, lets others run. */
+enum {
+    BUDGETS_PER_TURN = 32
+};
+
 static struct race_detector *detector;
 static bool is_detecting;
 static struct table reported;
@@ -37,14 +42,21 @@ static _Atomic size_t found_count;
 
 static uint64_t probed[PROBE_LOCATIONS];
 static size_t probed_count;
+static unsigned budgets_spent;
+
+static void renew_budget(void)
+{
+    serial_flags.plain_budget = PLAIN_BUDGET;
+    probed_count = 0;
+}
 
 void racing_after_step(bool wants_contents)
 {
     serial_flags.wants_contents = wants_contents;
     serial_flags.watches_all =
         wants_contents || (is_detecting && scheduler_has_had_threads(exploration.scheduler));
-    serial_flags.plain_budget = PLAIN_BUDGET;
-    probed_count = 0;
+    renew_budget();
+    budgets_spent = 0;
 }
 
 struct race_detector *racing_begin(bool detects)
@@ -53,7 +65,8 @@ struct race_detector *racing_begin(bool detects)
         detector = race_detector_new(LOCATION_BITS);
     is_detecting = detects;
     serial_flags.watches_all = false;
-    serial_flags.plain_budget = PLAIN_BUDGET;
+    renew_budget();
+    budgets_spent = 0;
     return detects ? detector : NULL;
 }
 
@@ -143,12 +156,37 @@ static bool is_spinning(struct point point, uint64_t location)
     while (known < probed_count && probed[known] != location)
         known++;
     if (point.site->kind == SITE_PLAIN_WRITE || known == PROBE_LOCATIONS) {
-        racing_after_step(serial_flags.wants_contents);
+        renew_budget();
+        budgets_spent++;
         return false;
     }
     probed[known] = location;
     probed_count += known == probed_count;
     return serial_flags.plain_budget < -PROBE_ACCESSES && scheduler_has_had_threads(exploration.scheduler);
+}
+
+static bool has_had_its_turn(void)
+{
+    return budgets_spent >= BUDGETS_PER_TURN && (scheduler_live_threads(exploration.scheduler) > 1 ||
+                                                 scheduler_is_unwinding(exploration.scheduler));
+}
+
+/*
+ * Any other long loop may be waiting too, or only computing, so it takes one step as a yield would and its
+ * site stays as it is. A replay takes that step at the site's first execution since the previous event,
+ * which only code that races can tell. Returns false if the thread must unwind.
+ */
+static bool give_way(struct jvm_thread *thread, struct point point, uint64_t location)
+{
+    struct scheduler_wait wait = {SITE_SLEEP, point, location, .nanos = 0};
+    bool goes_on = scheduler_wait(exploration.scheduler, thread->state, &wait) != WAKE_TO_UNWIND;
+
+    racing_after_step(lull_wants_contents(scheduler_lull(exploration.scheduler)));
+    if (goes_on)
+        exploration_count(thread, point);
+    else
+        exploration_throw(thread);
+    return goes_on;
 }
 
 void racing_note_content(struct point point, uint64_t location, struct subject subject)
@@ -178,11 +216,14 @@ void racing_access(struct jvm_thread *thread, struct point point, struct subject
         if (!exploration_step(thread, point, location))
             return;
         exploration_count(thread, point);
+    } else if (has_had_its_turn() && !give_way(thread, point, location)) {
+        return;
     }
 
     /* What an initialiser does comes before every use of its class, which the detector is not told. */
     if (is_detecting && !thread->initialiser_depth && !scheduler_is_unwinding(exploration.scheduler) &&
-        race_check(detector, location, point.site->kind == SITE_PLAIN_WRITE,
+        race_check(detector, subject.offset < 0 ? RACE_ELEMENTS : RACE_FIELDS, location,
+                   point.site->kind == SITE_PLAIN_WRITE,
                    (struct race_access){thread->state->index, point.id, 0}, &earlier))
         report(thread, point, earlier.site);
 }

@@ -45,7 +45,7 @@ struct race_detector {
     /* How many lanes are in use. */
     uint32_t width;
     unsigned location_bits;
-    struct history *histories;
+    struct history *histories[RACE_TABLE_COUNT];
     struct object_clock objects[1 << OBJECT_BITS];
     /* How many of each lane's releases a lane has come after, counting its own. */
     uint32_t clocks[LANES][LANES];
@@ -57,7 +57,8 @@ struct race_detector *race_detector_new(unsigned location_bits)
 
     detector->generation = 1;
     detector->location_bits = location_bits;
-    detector->histories = memory_new((size_t)1 << location_bits, sizeof *detector->histories);
+    for (size_t i = 0; i < RACE_TABLE_COUNT; i++)
+        detector->histories[i] = memory_new((size_t)1 << location_bits, sizeof(struct history));
     return detector;
 }
 
@@ -65,7 +66,8 @@ void race_detector_free(struct race_detector *detector)
 {
     for (size_t i = 0; i < COUNT_OF(detector->objects); i++)
         free(detector->objects[i].times);
-    free(detector->histories);
+    for (size_t i = 0; i < RACE_TABLE_COUNT; i++)
+        free(detector->histories[i]);
     free(detector);
 }
 
@@ -145,11 +147,11 @@ static void note_read(struct history *history, struct stamp read)
     history->reads[0] = read;
 }
 
-bool race_check(struct race_detector *detector, uint64_t location, bool writes, struct race_access access,
-                struct race_access *earlier)
+bool race_check(struct race_detector *detector, enum race_table table, uint64_t location, bool writes,
+                struct race_access access, struct race_access *earlier)
 {
     const uint32_t *clock = clock_of(detector, access.thread);
-    struct history *history = &detector->histories[slot_of(location, detector->location_bits)];
+    struct history *history = &detector->histories[table][slot_of(location, detector->location_bits)];
     struct stamp stamp = {access, clock[access.thread % LANES] + 1};
     const struct stamp *rival = NULL;
 

@@ -21,7 +21,15 @@ struct race_access {
     uint64_t when;
 };
 
-/* It remembers up to 2^location_bits plain locations. */
+/* An access is checked only against those in its own table, and can displace only those. */
+enum race_table {
+    RACE_FIELDS,
+    /* One pass over a large array would displace every field. */
+    RACE_ELEMENTS,
+    RACE_TABLE_COUNT
+};
+
+/* It remembers up to 2^location_bits plain locations in each table. */
 struct race_detector *race_detector_new(unsigned location_bits);
 void race_detector_free(struct race_detector *detector);
 
@@ -33,5 +41,5 @@ void race_release(struct race_detector *detector, uint32_t thread, uint64_t obje
 void race_acquire(struct race_detector *detector, uint32_t thread, uint64_t object);
 
 /* Notes a plain access. If it races with an earlier one, returns true and gives that one. */
-bool race_check(struct race_detector *detector, uint64_t location, bool writes, struct race_access access,
-                struct race_access *earlier);
+bool race_check(struct race_detector *detector, enum race_table table, uint64_t location, bool writes,
+                struct race_access access, struct race_access *earlier);

@@ -121,7 +121,8 @@ static void check_access(struct trail *trail, const struct trail_step *step, uin
     enum site_kind kind = step->site->kind;
     struct race_access rival;
 
-    if (!race_check(trail->detector, step->location, kind == SITE_PLAIN_WRITE || kind == SITE_WRITE,
+    if (!race_check(trail->detector, step->is_element ? RACE_ELEMENTS : RACE_FIELDS, step->location,
+                    kind == SITE_PLAIN_WRITE || kind == SITE_WRITE,
                     (struct race_access){step->thread, SITE_NONE, number}, &rival))
         return;
 

@@ -23,6 +23,7 @@ struct trail_step {
     /* It is in a class's initialiser, which comes before every use of the class. */
     bool is_initialising;
     bool is_shutdown_thread;
+    bool is_element;
     /* The trail's own: the recorder ordered it, and which thread has raced with it, counted from 1. */
     bool is_ordered;
     uint32_t last_rival;

@@ -32,15 +32,15 @@ static bool races(void **state, uint32_t thread, bool writes)
 {
     struct race_access earlier;
 
-    return race_check(*state, FIELD, writes, (struct race_access){.thread = thread}, &earlier);
+    return race_check(*state, RACE_FIELDS, FIELD, writes, (struct race_access){.thread = thread}, &earlier);
 }
 
 static void a_race_gives_the_earlier_access(void **state)
 {
     struct race_access earlier;
 
-    assert_false(race_check(*state, FIELD, true, (struct race_access){0, 70, 5}, &earlier));
-    assert_true(race_check(*state, FIELD, false, (struct race_access){1, 71, 6}, &earlier));
+    assert_false(race_check(*state, RACE_FIELDS, FIELD, true, (struct race_access){0, 70, 5}, &earlier));
+    assert_true(race_check(*state, RACE_FIELDS, FIELD, false, (struct race_access){1, 71, 6}, &earlier));
     assert_int_equal(earlier.thread, 0);
     assert_int_equal(earlier.site, 70);
     assert_int_equal(earlier.when, 5);
@@ -105,7 +105,8 @@ static bool check_access(struct race_detector *detector, struct model *model, st
     bool writes = dice_below(dice, 3) == 0;
     uint64_t rivals = (writes ? model->accesses[field] : model->writes[field]) & ~model->threads[thread];
     struct race_access earlier;
-    bool found = race_check(detector, FIELD + field, writes, (struct race_access){thread, 0, step}, &earlier);
+    bool found = race_check(detector, RACE_FIELDS, FIELD + field, writes,
+                            (struct race_access){thread, 0, step}, &earlier);
 
     if (found)
         assert_true(rivals >> earlier.when & 1);
