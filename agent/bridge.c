@@ -1,10 +1,12 @@
 #include "agent/bridge.h"
 
+#include "agent/fields.h"
 #include "agent/hotspot.h"
 #include "agent/jni_util.h"
 #include "agent/mode.h"
 #include "agent/muted_values.h"
 #include "agent/sites.h"
+#include "agent/stack.h"
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/random.h"
@@ -136,6 +138,25 @@ static void JNICALL guard_class(JNIEnv *env, jclass bridge, jlong state, jint si
     agent.mode->use_class(thread_at(state), site_point(site));
 }
 
+/* A recording loads no class here, so neither does its replay. */
+static void JNICALL guard_name(JNIEnv *env, jclass bridge, jlong state, jstring name, jobject loader,
+                               jboolean uses_callers_loader, jint site)
+{
+    struct jvm_thread *thread = thread_at(state);
+
+    if (name && serial_flags.is_explored) {
+        jclass caller = uses_callers_loader ? stack_caller(env, "java/lang/Class") : NULL;
+        if (caller)
+            (*agent.jvmti)->GetClassLoader(agent.jvmti, caller, &loader);
+        thread_mute(thread);
+        thread->named_class = field_load_class(env, name, loader);
+        thread_unmute(thread);
+    }
+    if (!(*env)->ExceptionCheck(env))
+        agent.mode->use_class(thread, site_point(site));
+    thread->named_class = NULL;
+}
+
 /* The program's initialisers are never muted, even if reflection or linking, which are, set them off. */
 static void JNICALL class_init_begin(JNIEnv *env, jclass bridge, jint site)
 {
@@ -241,6 +262,7 @@ static const JNINativeMethod NATIVES[] = {
     {"plainAccess", "(J" OBJECT "IJJI)V", plain_access},
     {"methodEvent", "(J" OBJECT OBJECT "I)V", method_event},
     {"guardClass", "(JI)V", guard_class},
+    {"guardName", "(JLjava/lang/String;" OBJECT "ZI)V", guard_name},
     {"classInitBegin", "(I)V", class_init_begin},
     {"classInitEnd", "(I)V", class_init_end},
     {"logValue", "(J" OBJECT "JI)J", log_value},

@@ -12,7 +12,7 @@ struct class_facts {
     struct class_facts *super;
     /* NULL if it has none. */
     jmethodID initialiser;
-    /* It is initialised only once in a JVM. */
+    /* It is initialised only once in a JVM. An enum can lose this while its first initialiser runs. */
     bool is_kept;
     bool is_enum;
     struct static_field *statics;
@@ -23,6 +23,8 @@ struct class_facts {
     /* The schedules, by serial_flags.epoch, in which it was last initialised and last claimed. */
     uint32_t ready_epoch;
     uint32_t owned_epoch;
+    /* The last in which the race detector was told of its initialiser's end. */
+    uint32_t released_epoch;
     /* The jvm_thread that is initialising it. */
     void *owner;
 };

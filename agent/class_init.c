@@ -5,6 +5,7 @@
 #include "agent/exploration.h"
 #include "agent/fields.h"
 #include "agent/jni_util.h"
+#include "agent/racing.h"
 #include "agent/sites.h"
 #include "common/clock.h"
 #include "common/table.h"
@@ -14,6 +15,14 @@
 
 /* An initialiser may itself be waiting for the thread that uses reflection, so that wait has a limit. */
 #define REFLECTION_PATIENCE_NANOS (10 * NANOS_PER_SECOND)
+
+/* The beginning and the end of an initialiser. */
+enum {
+    BOUNDARY_STEPS = 2
+};
+
+/* Stands for every class, to the race detector. No object has this location. */
+#define ANY_CLASS_LOCATION UINT64_C(0xffffffff)
 
 /* For a site that uses nothing which the model initialises. */
 static struct class_facts no_class;
@@ -40,8 +49,26 @@ static struct jvm_thread *owner_of(const struct class_facts *class)
     return class->owned_epoch == serial_flags.epoch ? class->owner : NULL;
 }
 
-static void finish(struct class_facts *class)
+/* Tells the race detector that the thread comes after these initialisers. Returns false if none matters. */
+static bool come_after(const struct jvm_thread *thread, const struct class_facts *class)
 {
+    bool matters = false;
+
+    for (; class; class = class->super) {
+        if (class->released_epoch == serial_flags.epoch) {
+            racing_acquire(thread, class->location);
+            matters = true;
+        }
+    }
+    return matters;
+}
+
+static void finish(const struct jvm_thread *thread, struct class_facts *class)
+{
+    if (class->initialiser && racing_release(thread, class->location)) {
+        racing_release(thread, ANY_CLASS_LOCATION);
+        class->released_epoch = serial_flags.epoch;
+    }
     class->owner = NULL;
     class->ready_epoch = serial_flags.epoch;
     class->is_initialised = true;
@@ -99,7 +126,7 @@ static void rerun(struct jvm_thread *thread, struct class_facts *class, size_t c
         (*thread->env)->CallStaticVoidMethod(thread->env, class->class, class->initialiser);
     }
     if (!(*thread->env)->ExceptionCheck(thread->env))
-        finish(class);
+        finish(thread, class);
 }
 
 static void initialise(struct jvm_thread *thread, struct point point, struct class_facts *class)
@@ -107,6 +134,7 @@ static void initialise(struct jvm_thread *thread, struct point point, struct cla
     JNIEnv *env = thread->env;
     size_t count = claim(thread, point, class);
 
+    come_after(thread, class);
     if (count && !(*env)->ExceptionCheck(env))
         rerun(thread, class, count);
     if (count && !(*env)->ExceptionCheck(env) && !is_ready(class)) {
@@ -119,7 +147,7 @@ static void initialise(struct jvm_thread *thread, struct point point, struct cla
     bool failed = (*env)->ExceptionCheck(env);
     for (; count > 0; count--, class = class->super) {
         if (owner_of(class) == thread && !failed)
-            finish(class);
+            finish(thread, class);
         else if (owner_of(class) == thread)
             class->owner = NULL;
     }
@@ -145,34 +173,73 @@ static void guard_reflection(struct jvm_thread *thread, struct point point)
 {
     if (initialisers_epoch == serial_flags.epoch && initialisers_under_way && !thread->initialiser_depth)
         await(thread, point, 0, &any_initialiser, REFLECTION_PATIENCE_NANOS);
+    if (thread->initialiser_depth)
+        racing_acquire(thread, ANY_CLASS_LOCATION);
+}
+
+/* An enum whose initialiser can meet another thread must run it in every schedule. */
+static void stop_keeping(struct class_facts *class)
+{
+    if (class->is_enum)
+        class->is_kept = false;
+}
+
+/* A constant with a body has a subclass, which counts as part of its enum. */
+static void note_use(const struct jvm_thread *thread, const struct class_facts *class)
+{
+    struct class_facts *user =
+        thread->initialiser_depth ? thread->initialisers[thread->initialiser_depth - 1].class : NULL;
+
+    if (user && class != user && class->super != user)
+        stop_keeping(user);
+}
+
+/* Returns true if later uses of the class in this schedule need no guard. */
+static bool use(struct jvm_thread *thread, struct point point, struct class_facts *class)
+{
+    note_use(thread, class);
+    if (has_work(class, thread)) {
+        if (!exploration_step(thread, point, class->location))
+            return false;
+        exploration_count(thread, point);
+    }
+    if (!is_ready(class))
+        initialise(thread, point, class);
+    return !come_after(thread, class) && is_ready(class);
+}
+
+static struct class_facts *facts_of(struct jvm_thread *thread, jclass class)
+{
+    thread_mute(thread);
+    struct class_facts *facts = class_facts_of(thread->env, class);
+    thread_unmute(thread);
+    return facts;
 }
 
 void class_init_guard(struct jvm_thread *thread, struct point point)
 {
     if (!*point.site->owner) {
-        guard_reflection(thread, point);
+        jclass named = thread->named_class;
+        /* The initialiser may use reflection too. */
+        thread->named_class = NULL;
+
+        struct class_facts *class = named ? facts_of(thread, named) : NULL;
+        if (class)
+            use(thread, point, class);
+        else
+            guard_reflection(thread, point);
         return;
     }
 
     struct class_facts *class = class_of_site(thread->env, point);
-    if ((*thread->env)->ExceptionCheck(thread->env))
-        return;
-    if (class != &no_class && has_work(class, thread)) {
-        if (!exploration_step(thread, point, class->location))
-            return;
-        exploration_count(thread, point);
-    }
-    if (class != &no_class && !is_ready(class))
-        initialise(thread, point, class);
-    if (class == &no_class || is_ready(class))
+    if (!(*thread->env)->ExceptionCheck(thread->env) && (class == &no_class || use(thread, point, class)))
         site_stamp(point.id, serial_flags.epoch);
 }
 
 void class_init_ensure(struct jvm_thread *thread, jclass class)
 {
-    thread_mute(thread);
-    struct class_facts *facts = class_facts_of(thread->env, class);
-    thread_unmute(thread);
+    struct class_facts *facts = facts_of(thread, class);
+
     if (facts)
         initialise(thread, site_point(SITE_CLASS_USE), facts);
 }
@@ -199,11 +266,12 @@ void class_init_entering(struct jvm_thread *thread, struct point point)
     entered->is_real = !thread->rerunning;
     entered->holds_on = entered->is_real && (!class || !exploration.is_once);
     entered->class = class;
+    entered->position = scheduler_position(exploration.scheduler);
     thread->rerunning = NULL;
     scheduler_hold_on(thread->state, entered->holds_on);
     for (struct class_facts *super = class ? class->super : NULL; super; super = super->super) {
         if (owner_of(super) == thread && !super->initialiser)
-            finish(super);
+            finish(thread, super);
     }
 
     initialisers_under_way = (initialisers_epoch == serial_flags.epoch ? initialisers_under_way : 0) + 1;
@@ -216,10 +284,19 @@ void class_init_leaving(struct jvm_thread *thread)
     const struct initialiser *left = &thread->initialisers[thread->initialiser_depth - 1];
 
     scheduler_hold_on(thread->state, -left->holds_on);
+    if (left->class && scheduler_position(exploration.scheduler) - left->position > BOUNDARY_STEPS)
+        stop_keeping(left->class);
     if (left->class)
-        finish(left->class);
+        finish(thread, left->class);
     if (--initialisers_under_way == 0)
         any_initialiser = NULL;
+}
+
+bool class_init_is_modelled(const struct jvm_thread *thread)
+{
+    const struct initialiser *innermost = &thread->initialisers[thread->initialiser_depth - 1];
+
+    return !innermost->is_real || innermost->class;
 }
 
 bool class_init_is_real(const struct jvm_thread *thread)

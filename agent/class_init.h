@@ -5,7 +5,8 @@
  * another initialises it. In each later schedule of the same JVM, the first use zeroes the class's static
  * fields and runs its initialiser again. That is far cheaper than loading it anew, and keeps compiled code.
  *
- * Interfaces, whose fields must stay final, and enums that hold nothing mutable are initialised once.
+ * Interfaces, whose fields must stay final, are initialised once. So are enums that hold nothing mutable,
+ * if their initialiser takes no step and uses no other class of the program.
  */
 #pragma once
 
@@ -22,6 +23,9 @@ void class_init_ensure(struct jvm_thread *thread, jclass class);
 /* To be told of each SITE_CLASS_INIT_BEGIN before its step, and of each SITE_CLASS_INIT_END after it. */
 void class_init_entering(struct jvm_thread *thread, struct point point);
 void class_init_leaving(struct jvm_thread *thread);
+
+/* Whether a guard began the thread's innermost initialiser, so that the model knows its class. */
+bool class_init_is_modelled(const struct jvm_thread *thread);
 
 /* Whether the thread is in an initialiser that the JVM itself is running. */
 bool class_init_is_real(const struct jvm_thread *thread);

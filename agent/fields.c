@@ -51,8 +51,13 @@ jclass field_find_class(JNIEnv *env, const char *name)
     char *dotted = class_name_to_dotted(memory_string(name));
     jstring string = (*env)->NewStringUTF(env, dotted);
     free(dotted);
+    return field_load_class(env, string, loader);
+}
+
+jclass field_load_class(JNIEnv *env, jstring name, jobject loader)
+{
     jclass class =
-        string ? (*env)->CallStaticObjectMethod(env, class_class, for_name, string, JNI_FALSE, loader) : NULL;
+        name ? (*env)->CallStaticObjectMethod(env, class_class, for_name, name, JNI_FALSE, loader) : NULL;
     jthrowable failure = jni_suspend_exception(env);
     if (failure && (*env)->IsInstanceOf(env, failure, machine_error_class))
         jni_resume_exception(env, failure);

@@ -16,6 +16,9 @@ void fields_start(JNIEnv *env, jclass bridge);
 /* The caller is muted, and runs the site. `object` holds the field, unless it is static. */
 bool field_find(JNIEnv *env, const struct site *site, jobject object, struct field *field);
 
+/* The same as the next, for a name with dots and a given loader. */
+jclass field_load_class(JNIEnv *env, jstring name, jobject loader);
+
 /* The class that the code calling the bridge means by this name, or NULL. It is not initialised.
  * Only running out of stack or memory leaves an exception pending. */
 jclass field_find_class(JNIEnv *env, const char *name);

@@ -1,6 +1,7 @@
 #include "agent/racing.h"
 
 #include "agent/bridge.h"
+#include "agent/class_init.h"
 #include "agent/exploration.h"
 #include "agent/once.h"
 #include "agent/sites.h"
@@ -68,6 +69,20 @@ struct race_detector *racing_begin(bool detects)
     renew_budget();
     budgets_spent = 0;
     return detects ? detector : NULL;
+}
+
+bool racing_release(const struct jvm_thread *thread, uint64_t location)
+{
+    if (!is_detecting || !scheduler_has_had_threads(exploration.scheduler))
+        return false;
+    race_release(detector, thread->state->index, location);
+    return true;
+}
+
+void racing_acquire(const struct jvm_thread *thread, uint64_t location)
+{
+    if (is_detecting)
+        race_acquire(detector, thread->state->index, location);
 }
 
 bool racing_adopt_found(void)
@@ -204,10 +219,25 @@ void racing_note_content(struct point point, uint64_t location, struct subject s
         lull_note_content(lull, location, subject.content);
 }
 
+/* An initialiser comes before every use of its class, but not every use has a guard to say so. */
+static void check(struct jvm_thread *thread, struct point point, uint64_t location, bool is_element)
+{
+    enum race_table table = is_element ? RACE_ELEMENTS : RACE_FIELDS;
+    struct race_access earlier;
+
+    if (thread->initialiser_depth) {
+        if (!class_init_is_modelled(thread))
+            return;
+        table = RACE_INITIALISERS;
+    }
+    if (race_check(detector, table, location, point.site->kind == SITE_PLAIN_WRITE,
+                   (struct race_access){thread->state->index, point.id, 0}, &earlier))
+        report(thread, point, earlier.site);
+}
+
 void racing_access(struct jvm_thread *thread, struct point point, struct subject subject)
 {
     uint64_t location = exploration_locate(thread->env, subject);
-    struct race_access earlier;
 
     if (serial_flags.plain_budget <= 0 && is_spinning(point, location))
         exploration_add_racing(point.site->hash);
@@ -220,10 +250,6 @@ void racing_access(struct jvm_thread *thread, struct point point, struct subject
         return;
     }
 
-    /* What an initialiser does comes before every use of its class, which the detector is not told. */
-    if (is_detecting && !thread->initialiser_depth && !scheduler_is_unwinding(exploration.scheduler) &&
-        race_check(detector, subject.offset < 0 ? RACE_ELEMENTS : RACE_FIELDS, location,
-                   point.site->kind == SITE_PLAIN_WRITE,
-                   (struct race_access){thread->state->index, point.id, 0}, &earlier))
-        report(thread, point, earlier.site);
+    if (is_detecting && !scheduler_is_unwinding(exploration.scheduler))
+        check(thread, point, location, subject.offset < 0);
 }

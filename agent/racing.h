@@ -17,6 +17,10 @@ bool racing_adopt_found(void);
 /* For a JVM that is ending: adds them to the hint, unless its plan was made without them. */
 void racing_add_found(struct hint *hint);
 
+/* Orderings that are no steps. The first returns false if it can matter to no check in this schedule. */
+bool racing_release(const struct jvm_thread *thread, uint64_t location);
+void racing_acquire(const struct jvm_thread *thread, uint64_t location);
+
 void racing_after_step(bool wants_contents);
 
 /* Tells the scheduler what a location holds, if it is looking for a livelock. */

@@ -16,6 +16,7 @@ struct initialiser {
     bool is_real;
     bool holds_on;
     struct class_facts *class;
+    uint64_t position;
 };
 
 struct jvm_thread {
@@ -34,6 +35,8 @@ struct jvm_thread {
      * calling. */
     struct class_facts *initialising;
     struct class_facts *rerunning;
+    /* For the mode's use_class: what Class.forName is about to initialise, or NULL. */
+    jclass named_class;
     /* What the thread was last about to do in a serial mode, and the object of that, for reports. */
     struct point point;
     jobject subject;

@@ -26,6 +26,8 @@ enum race_table {
     RACE_FIELDS,
     /* One pass over a large array would displace every field. */
     RACE_ELEMENTS,
+    /* For a caller that knows what orders class initialisers, but not all that comes after one. */
+    RACE_INITIALISERS,
     RACE_TABLE_COUNT
 };
 

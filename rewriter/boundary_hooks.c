@@ -47,20 +47,32 @@ static void load_extra_local(struct hooked_method *method, struct writer *out)
     emit_load(out, VALUE_REFERENCE, (uint32_t)method->edits.extra_local);
 }
 
+static void load_self_and_argument(struct hooked_method *method, const struct method_type *type,
+                                   struct writer *out)
+{
+    if (has_receiver(method) && !is_named(method, "<init>"))
+        emit_load(out, VALUE_REFERENCE, 0);
+    else
+        emit(out, OP_ACONST_NULL);
+    if (type->argument_count && type->arguments[0].kind == VALUE_REFERENCE)
+        emit_load(out, VALUE_REFERENCE, has_receiver(method) ? 1 : 0);
+    else
+        emit(out, OP_ACONST_NULL);
+}
+
 static void call_entry_rule(struct hooked_method *method, struct writer *out)
 {
     const struct rule *rule = method->policy.entry_rule;
     struct method_type type = type_of(method);
     struct member_ref hook = {REWRITER_BRIDGE, rule->hook, "(" OBJECT_DESCRIPTOR OBJECT_DESCRIPTOR "I)V"};
 
-    if (has_receiver(method) && !is_named(method, "<init>"))
-        emit_load(out, VALUE_REFERENCE, 0);
-    else
-        emit(out, OP_ACONST_NULL);
-    if (type.argument_count && type.arguments[0].kind == VALUE_REFERENCE)
-        emit_load(out, VALUE_REFERENCE, has_receiver(method) ? 1 : 0);
-    else
-        emit(out, OP_ACONST_NULL);
+    if (rule->action == RULE_ENTRY_ARGUMENTS) {
+        int length = (int)strcspn(rule->descriptor, ")");
+        hook.descriptor = arena_format(method->arena, "%.*sI)V", length, rule->descriptor);
+        emit_load_arguments(out, type.arguments, type.argument_count, 0);
+    } else {
+        load_self_and_argument(method, &type, out);
+    }
     hook_push_site(method, out, hook_site(method, 0, rule->site_kind, NULL));
     emit_indexed(out, OP_INVOKESTATIC, pool_add_method(method->code.pool, hook));
 }

@@ -37,7 +37,9 @@ struct method_policy method_policy_of(struct hooked_class *class, const struct c
     if (method_rule(class, method, RULE_SKIP))
         return (struct method_policy){.is_skipped = true};
 
-    policy.entry_rule = method_rule(class, method, RULE_ENTRY);
+    policy.entry_rule = method_rule(class, method, RULE_ENTRY_ARGUMENTS);
+    if (!policy.entry_rule)
+        policy.entry_rule = method_rule(class, method, RULE_ENTRY);
     policy.return_rule = method_rule(class, method, RULE_RETURN);
     policy.has_fixed_clock = method_rule(class, method, RULE_FIXED_CLOCK);
     policy.is_muted = method_rule(class, method, RULE_MUTE);

@@ -157,6 +157,10 @@ const struct rule rewrite_rules[] = {
     {"java/lang/StackTraceElement", "*", NULL, RULE_MUTE},
 
     /* Ways to initialise one of the program's classes that have no guard of their own. */
+    {"java/lang/Class", "forName", "(Ljava/lang/String;)Ljava/lang/Class;", RULE_ENTRY_ARGUMENTS, "forName",
+     SITE_CLASS_USE},
+    {"java/lang/Class", "forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;",
+     RULE_ENTRY_ARGUMENTS, "forName", SITE_CLASS_USE},
     {"java/lang/Class", "forName", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
     {"java/lang/Class", "newInstance", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},
     {"java/lang/Class", "getEnumConstantsShared", NULL, RULE_ENTRY, "mayInitialise", SITE_CLASS_USE},

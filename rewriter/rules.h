@@ -24,6 +24,8 @@ enum rule_action {
     RULE_FIXED_CLOCK,
     /* hook(Object self, Object firstArgument, int site) on entry. */
     RULE_ENTRY,
+    /* hook(arguments, int site) on entry to a static method, in place of that. The row has a descriptor. */
+    RULE_ENTRY_ARGUMENTS,
     /*
      * result = hook(result, Object self, int site) before each return. A void method has no result, and
      * passes its first argument in place of self if that is a reference.

@@ -487,6 +487,21 @@ public final class SyncPointRecorder {
         }
     }
 
+    /** At the entry of Class.forName, whose class a search treats as it does any that is used. */
+    public static void forName(String name, int site) {
+        long t = active();
+        if (mode == SERIAL && mayAct(t)) {
+            guardName(t, name, null, true, site);
+        }
+    }
+
+    public static void forName(String name, boolean initialises, ClassLoader loader, int site) {
+        long t = active();
+        if (mode == SERIAL && mayAct(t)) {
+            guardName(t, initialises ? name : null, loader, false, site);
+        }
+    }
+
     public static native void classInitBegin(int site);
 
     public static native void classInitEnd(int site);
@@ -650,6 +665,9 @@ public final class SyncPointRecorder {
     private static native void methodEvent(long t, Object self, Object argument, int site);
 
     private static native void guardClass(long t, int site);
+
+    private static native void guardName(
+            long t, String name, Object loader, boolean usesCallersLoader, int site);
 
     private static native long logValue(long t, Object subject, long actual, int site);
 
