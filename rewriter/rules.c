@@ -19,6 +19,40 @@ const struct rule rewrite_rules[] = {
     {"java/lang/System", "<clinit>", NULL, RULE_SKIP},
 
     /*
+     * From JDK 25 the JVM verifies any of its own classes that an agent has changed, which slows every
+     * start. These large ones need no change: their initialisers reach no point, or they run only at boot.
+     */
+    {"java/lang/Math", "<clinit>", NULL, RULE_KEEP},
+    {"java/lang/StrictMath", "<clinit>", NULL, RULE_KEEP},
+    {"java/lang/Float", "<clinit>", NULL, RULE_KEEP},
+    {"java/lang/Double", "<clinit>", NULL, RULE_KEEP},
+    {"java/lang/Integer", "<clinit>", NULL, RULE_KEEP},
+    {"java/lang/Long", "<clinit>", NULL, RULE_KEEP},
+    {"java/lang/Byte", "<clinit>", NULL, RULE_KEEP},
+    {"java/lang/Boolean", "<clinit>", NULL, RULE_KEEP},
+    {"java/lang/Character*", "<clinit>", NULL, RULE_KEEP},
+    {"java/lang/StringLatin1", "<clinit>", NULL, RULE_KEEP},
+    {"java/lang/StringConcatHelper", "<clinit>", NULL, RULE_KEEP},
+    {"java/lang/AbstractStringBuilder", "<clinit>", NULL, RULE_KEEP},
+    {"java/lang/module/ModuleDescriptor*", "<clinit>", NULL, RULE_KEEP},
+    {"java/util/Arrays", "<clinit>", NULL, RULE_KEEP},
+    {"java/util/Collections", "<clinit>", NULL, RULE_KEEP},
+    {"java/util/HashSet", "<clinit>", NULL, RULE_KEEP},
+    {"java/util/HexFormat", "<clinit>", NULL, RULE_KEEP},
+    {"java/util/Optional", "<clinit>", NULL, RULE_KEEP},
+    {"java/nio/ByteBuffer", "<clinit>", NULL, RULE_KEEP},
+    {"java/nio/CharBuffer", "<clinit>", NULL, RULE_KEEP},
+    {"java/nio/Heap*Buffer", "<clinit>", NULL, RULE_KEEP},
+    {"java/io/File", "<clinit>", NULL, RULE_KEEP},
+    {"java/net/URI", "<clinit>", NULL, RULE_KEEP},
+    {"jdk/internal/util/DecimalDigits", "<clinit>", NULL, RULE_KEEP},
+    {"jdk/internal/util/Preconditions", "<clinit>", NULL, RULE_KEEP},
+    {"sun/net/util/IPAddressUtil", "<clinit>", NULL, RULE_KEEP},
+    {"jdk/internal/module/SystemModules*", "*", NULL, RULE_SKIP},
+    {"jdk/internal/module/Builder", "*", NULL, RULE_SKIP},
+    {"jdk/internal/module/ModuleBootstrap*", "*", NULL, RULE_SKIP},
+
+    /*
      * Work that is done once, by whichever thread gets there first, or that depends on the collector or
      * the JIT, is muted. So is whatever shares state with such work. A muted method should not run much
      * of the program's own code, since that is then muted too.
