@@ -2,13 +2,9 @@
 // says: waits for the initialisation of DriversLoadedByName$
 // Two classes whose initialisers need each other are reached only through Class.forName.
 public class DriversLoadedByName {
-    static final class First {
-        static int rank = Second.rank + 1;
-    }
+    static final class First { static int rank = Second.rank + 1; }
 
-    static final class Second {
-        static int rank = First.rank + 1;
-    }
+    static final class Second { static int rank = First.rank + 1; }
 
     private static void loadFirst() {
         try {

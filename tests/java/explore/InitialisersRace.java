@@ -4,13 +4,9 @@
 public class InitialisersRace {
     private static int next;
 
-    static final class Circle {
-        static final int ID = next++;
-    }
+    static final class Circle { static final int ID = next++; }
 
-    static final class Square {
-        static final int ID = next++;
-    }
+    static final class Square { static final int ID = next++; }
 
     public static void main(String[] args) throws InterruptedException {
         Thread other = new Thread(() -> Integer.signum(Circle.ID));

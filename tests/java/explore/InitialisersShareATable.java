@@ -10,13 +10,9 @@ public class InitialisersShareATable {
         }
     }
 
-    static final class Caller {
-        static int four = Table.square(2);
-    }
+    static final class Caller { static int four = Table.square(2); }
 
-    static final class Heir extends Table {
-        static int one = squares[1];
-    }
+    static final class Heir extends Table { static int one = squares[1]; }
 
     public static void main(String[] args) throws InterruptedException {
         Thread caller = new Thread(() -> Table.square(Caller.four / 2));
