@@ -303,6 +303,9 @@ const struct rule rewrite_rules[] = {
     {CONCURRENT "*", "*", NULL, RULE_ORDER_ELEMENTS},
     {CONCURRENT "*", "*", NULL, RULE_ORDER_UNSAFE},
 
+    /* The generator behind Collections.shuffle is made on first use, with no lock. */
+    {"java/util/Collections", "r", NULL, RULE_ORDER_FIELD},
+
     /* Except for what is constant, private to a thread, or guarded by a lock. */
     {CONCURRENT "locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread", NULL, RULE_SKIP_PLAIN},
     {CONCURRENT "TimeUnit*", "*", NULL, RULE_SKIP_PLAIN},

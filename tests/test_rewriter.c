@@ -146,9 +146,12 @@ static void serial_accesses_are_only_announced(void **state)
     rewrite_code(state, VOLATILE_ACCESSES);
     assert_listing(
         state, "m",
-        "dup <read> before getfield:count getstatic:shared pop2 aconst_null <read> before getstatic:shared "
-        "dup2 pop <write> before putfield:count dup2_x1 pop2 dup_x2 <write> before putfield:total "
-        "getstatic:shared pop2 aconst_null <write> before putstatic:shared return");
+        "dup <read> before getfield:count <class-use> useClass getstatic:shared pop2 aconst_null <read> "
+        "before "
+        "getstatic:shared dup2 pop <write> before putfield:count dup2_x1 pop2 dup_x2 <write> before "
+        "putfield:total <class-use> useClass getstatic:shared pop2 aconst_null <write> before "
+        "putstatic:shared "
+        "return");
 }
 
 static void a_read_is_validated_only_if_its_type_is_accessible(void **state)
