@@ -110,12 +110,19 @@ static void report_blocked_holder(const struct jvm_thread *holder)
                                    thread_name(env, holder->object), stack_text(env, holder->object)));
 }
 
+/* A search that has found a failure ends by itself, once it has shrunk that. */
+static bool is_about_to_report(void)
+{
+    return exploration.result->is_shrinking ||
+           (!exploration.is_once && exploration.hint.outcome != OUTCOME_PASS);
+}
+
 static void *watch(void *unused)
 {
     struct stall stall = {0};
 
     (void)unused;
-    while (!exploration.request->stop || exploration.result->is_shrinking) {
+    while (!exploration.request->stop || is_about_to_report()) {
         clock_sleep(WATCH_NANOS);
         agent.status->heartbeat++;
 

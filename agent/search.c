@@ -25,6 +25,13 @@ enum {
     SHRINK_OVERTIME = 5
 };
 
+/* Few bugs need more preemptions than this, so a result with more is worth a few fresh starts. */
+enum {
+    FEW_PREEMPTIONS = 3,
+    RESTARTS = 4,
+    RESTART_SCHEDULES = 1000
+};
+
 struct search {
     JNIEnv *env;
     /* With `in=`. */
@@ -34,6 +41,7 @@ struct search {
     bool is_clean;
     int64_t shrink_began_at;
     unsigned shrink_runs;
+    uint64_t restart_schedules;
     /* The JVM's first schedule, if it passed. */
     struct plan first_plan;
     uint64_t first_seed;
@@ -111,8 +119,47 @@ static bool may_run(void *context)
     (void)context;
     if (search.shrink_runs < USUAL_SHRINK_RUNS && exploration.request->goal != GOAL_SHRINK)
         budget *= SHRINK_OVERTIME;
-    return search.is_clean && !exploration.request->stop &&
+    return search.is_clean && !exploration.request->stop_shrinking &&
            clock_nanos(CLOCK_MONOTONIC) - search.shrink_began_at < budget;
+}
+
+/* Shrinking can end in a local minimum, which another failing schedule need not share. */
+static void shrink_another(struct strategy *strategy, const struct shrink_target *target)
+{
+    struct plan plan = {0};
+    bool failed = false;
+
+    for (unsigned n = 0; !failed && n < RESTART_SCHEDULES && may_run(NULL); n++) {
+        strategy->begin(strategy, search.restart_schedules++);
+        failed = fails_again(NULL, &strategy->chooser);
+        strategy->end(strategy);
+    }
+    if (!failed)
+        return;
+    plan_copy(&plan, plan_noter_plan(exploration.noter));
+    if (may_run(NULL) && shrink_plan(&plan, target) &&
+        plan_preemptions(&plan) < plan_preemptions(&exploration.hint.plan))
+        plan_copy(&exploration.hint.plan, &plan);
+    plan_free(&plan);
+}
+
+static void shrink(void)
+{
+    struct shrink_target target = {fails_again, may_run, NULL};
+    struct strategy_options options = exploration_strategy_options();
+    struct error error;
+    struct strategy *strategy = strategy_find(STRATEGY_DEFAULT, &error)->create(&options);
+    struct plan *best = &exploration.hint.plan;
+    struct plan plan = {0};
+
+    search.shrink_began_at = clock_nanos(CLOCK_MONOTONIC);
+    plan_copy(&plan, best);
+    if (may_run(NULL) && shrink_plan(&plan, &target))
+        plan_copy(best, &plan);
+    for (int i = 0; i < RESTARTS && plan_preemptions(best) > FEW_PREEMPTIONS; i++)
+        shrink_another(strategy, &target);
+    plan_free(&plan);
+    strategy->free(strategy);
 }
 
 /* If what passed in the fresh JVM fails now, earlier schedules are to blame. */
@@ -131,8 +178,6 @@ static _Noreturn void conclude_with_failure(void)
 {
     struct search_result *result = exploration.result;
     struct hint *hint = &exploration.hint;
-    struct shrink_target target = {fails_again, may_run, NULL};
-    struct plan plan = {0};
 
     search.target = exploration.failure;
     hint->outcome = search.target.outcome;
@@ -143,10 +188,8 @@ static _Noreturn void conclude_with_failure(void)
     if (search.target.outcome != OUTCOME_LIVELOCK && state_has_leaked())
         end(SEARCH_STATE_LEAKS);
 
-    search.shrink_began_at = clock_nanos(CLOCK_MONOTONIC);
-    plan_copy(&plan, &hint->plan);
-    if (search.target.outcome != OUTCOME_LIVELOCK && may_run(NULL) && shrink_plan(&plan, &target))
-        plan_copy(&hint->plan, &plan);
+    if (search.target.outcome != OUTCOME_LIVELOCK)
+        shrink();
     result->preemptions = plan_preemptions(&hint->plan);
     exploration_exit(search.target.outcome, search.target.description);
 }

@@ -121,6 +121,7 @@ void search_jvm_kill(struct search_jvm *self)
 
 void search_jvm_stop(struct search_jvm *self)
 {
+    self->jvm.page->request.stop_shrinking = signals_interruption() != 0;
     if (self->stopped_at)
         return;
     self->stopped_at = clock_nanos(CLOCK_MONOTONIC);

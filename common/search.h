@@ -43,6 +43,8 @@ struct search_request {
     uint32_t core;
     /* Set at any time: the agent ends the JVM soon, with OUTCOME_PASS unless it has found a failure. */
     _Atomic bool stop;
+    /* Likewise, if it is shrinking one. */
+    _Atomic bool stop_shrinking;
 };
 
 enum search_ending {
