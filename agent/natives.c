@@ -29,6 +29,8 @@ static struct {
     jobjectArray (*declared_methods)(JNIEnv *, jclass, jboolean);
     jclass (*define_class)(JNIEnv *, jclass, jobject, jclass, jstring, jbyteArray, jint, jint, jobject,
                            jboolean, jint, jobject);
+    jint (*start_process)(JNIEnv *, jobject, jint, jbyteArray, jbyteArray, jbyteArray, jint, jbyteArray, jint,
+                          jbyteArray, jintArray, jboolean);
 } real;
 
 /* Returns false if the mode has thrown. */
@@ -207,6 +209,23 @@ static jclass define_class(JNIEnv *env, jclass class, jobject loader, jclass loo
 }
 
 /*
+ * Until it has run its program, a child holds a copy of every open file, and so keeps other children from
+ * seeing the end of their input. No turn may end in that state, so the whole start is one event.
+ */
+static jint start_process(JNIEnv *env, jobject process, jint mode, jbyteArray helper, jbyteArray program,
+                          jbyteArray arguments, jint argument_count, jbyteArray variables,
+                          jint variable_count, jbyteArray directory, jintArray files, jboolean joins_errors)
+{
+    if (!event(env, SITE_IO, NULL))
+        return -1;
+    thread_mute(thread_current());
+    jint child = real.start_process(env, process, mode, helper, program, arguments, argument_count, variables,
+                                    variable_count, directory, files, joins_errors);
+    thread_unmute(thread_current());
+    return child;
+}
+
+/*
  * A native is known by the function that the JVM exports for it, or else by its name. The JVM binds
  * Object's natives before names can be asked for.
  */
@@ -229,6 +248,7 @@ static const struct wrapped {
     {NULL, "java/lang/Thread", "sleep0", sleep_nanos, &real.sleep},
     {NULL, "java/lang/Thread", "sleepNanos0", sleep_nanos, &real.sleep},
     {NULL, "java/lang/ClassLoader", "defineClass0", define_class, &real.define_class},
+    {NULL, "java/lang/ProcessImpl", "forkAndExec", start_process, &real.start_process},
     {NULL, "jdk/internal/misc/Unsafe", "park", park, &real.park},
     {NULL, "jdk/internal/misc/Unsafe", "unpark", unpark, &real.unpark},
 };
