@@ -3,6 +3,8 @@
 #include "cli/say.h"
 #include "cli/signals.h"
 #include "common/clock.h"
+#include "common/memory.h"
+#include "report/junit_xml.h"
 
 #include <errno.h>
 #include <string.h>
@@ -32,18 +34,41 @@ static bool is_same_file(const char *path, const char *other)
            (stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino);
 }
 
-/* The file is opened before the work starts, so that a bad name costs no run and no old result stays. */
-static struct json *open_json(const struct arguments *arguments, struct error *error)
+/* A report must not take the place of a file that the subcommand reads, or of another that it writes. */
+static bool check_own_file(const struct arguments *arguments, const struct option *report,
+                           struct error *error)
 {
-    const char *path = arguments_text(arguments, &option_json);
+    static const struct option *const files[] = {&option_near, &option_output, &option_json,
+                                                 &option_junit_xml};
+    const char *path = arguments_text(arguments, report);
+    bool is_taken = false;
 
-    if (path && (is_same_file(path, arguments->operand) ||
-                 is_same_file(path, arguments_text(arguments, &option_near)) ||
-                 is_same_file(path, arguments_text(arguments, &option_output)))) {
-        error_set(error, "--json would overwrite %s; give it a file of its own", path);
+    if (!path)
+        return true;
+    for (size_t i = 0; i < arguments->operands.count; i++)
+        is_taken |= is_same_file(path, arguments->operands.items[i]);
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        is_taken |= files[i] != report && is_same_file(path, arguments_text(arguments, files[i]));
+    return !is_taken ||
+           error_set(error, "%s would overwrite %s; give it a file of its own", report->name, path);
+}
+
+static bool empty_file(const char *path, struct error *error)
+{
+    FILE *file = fopen(path, "we");
+
+    return (file && fclose(file) == 0) || error_set(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+/* The files are opened before the work starts, so that a bad name costs no run and no old result stays. */
+static struct json *open_reports(const struct arguments *arguments, struct error *error)
+{
+    const char *xml = arguments_text(arguments, &option_junit_xml);
+
+    if (!check_own_file(arguments, &option_json, error) ||
+        !check_own_file(arguments, &option_junit_xml, error) || (xml && !empty_file(xml, error)))
         return NULL;
-    }
-    return json_create(path, error);
+    return json_create(arguments_text(arguments, &option_json), error);
 }
 
 static void report_trouble(struct invocation *invocation, const struct error *error)
@@ -53,24 +78,61 @@ static void report_trouble(struct invocation *invocation, const struct error *er
     invocation_conclude(invocation, OUTCOME_ERROR);
 }
 
+/* CI servers see only the rows, so the trouble of the subcommand as a whole must be one of them. */
+static void add_trouble_row(const struct command *command, struct test_results *results, const char *message)
+{
+    for (size_t i = 0; i < results->count; i++)
+        if (results->items[i].outcome == OUTCOME_ERROR && results->items[i].summary &&
+            strcmp(results->items[i].summary, message) == 0)
+            return;
+    *test_results_add(results) = (struct test_result){
+        .class_name = memory_string(TEST_RESULT_OWN_CLASS),
+        .name = memory_string(command->syntax.name),
+        .outcome = OUTCOME_ERROR,
+        .summary = memory_string(message),
+    };
+}
+
+/* `trouble` is why the subcommand could not do its job, or NULL. */
+static void write_results(const struct command *command, struct invocation *invocation, const char *trouble)
+{
+    const char *xml = arguments_text(&invocation->arguments, &option_junit_xml);
+    struct test_results *results = &invocation->results;
+    struct error error;
+
+    if (!trouble && invocation->exit_signal)
+        trouble = "a signal ended the search early";
+    if (trouble && (xml || results->count))
+        add_trouble_row(command, results, trouble);
+    if (results->count == 0)
+        return;
+    test_results_write_json(results, invocation->json);
+    if (xml && !junit_xml_write(xml, results, &error)) {
+        say("%s", error.message);
+        invocation_conclude(invocation, OUTCOME_ERROR);
+    }
+}
+
 /* Does the work, or reports `usage_error` if that is not NULL, and writes the result. */
 static void invoke(const struct command *command, struct invocation *invocation,
                    const struct error *usage_error)
 {
+    const struct error *trouble = usage_error;
     struct error error;
 
-    invocation->json = open_json(&invocation->arguments, &error);
+    invocation->json = open_reports(&invocation->arguments, &error);
     if (!invocation->json) {
         say("%s", error.message);
         invocation_conclude(invocation, OUTCOME_ERROR);
         return;
     }
-    if (usage_error) {
-        report_trouble(invocation, usage_error);
+    if (!trouble && !command->run(invocation, &error))
+        trouble = &error;
+    if (trouble)
+        report_trouble(invocation, trouble);
+    if (usage_error)
         say("usage: reweave %s %s", command->syntax.name, command->syntax.synopsis);
-    } else if (!command->run(invocation, &error)) {
-        report_trouble(invocation, &error);
-    }
+    write_results(command, invocation, trouble ? trouble->message : NULL);
     json_string(invocation->json, "outcome", outcome_name(invocation->outcome));
     json_seconds(invocation->json, "seconds",
                  (clock_nanos(CLOCK_MONOTONIC) - invocation->started_at) / NANOS_PER_MILLI);
@@ -91,6 +153,7 @@ int command_run(const struct command *command, char *const *words)
     else
         invoke(command, &invocation, parsed ? NULL : &usage_error);
     arguments_free(&invocation.arguments);
+    test_results_free(&invocation.results);
     if (invocation.exit_signal)
         signals_die(invocation.exit_signal);
     return command_flush_output(invocation.exit_status);

@@ -1,18 +1,24 @@
 /*
  * Subcommands. Each is one file that defines a struct command, which main.c lists. What they all have
- * in common is here: parsing, --help, the --json file, reporting an error, and the exit statuses.
+ * in common is here: parsing, --help, the reports, reporting an error, and the exit statuses.
  */
 #pragma once
 
 #include "cli/options.h"
 #include "common/outcome.h"
 #include "report/json.h"
+#include "report/test_result.h"
 
 /* One run of a subcommand. */
 struct invocation {
     struct arguments arguments;
     /* The open --json object, to which the subcommand adds any key but "outcome" and "seconds". */
     struct json *json;
+    /*
+     * A subcommand that takes --junit-xml only adds its rows, seed and shard here. They are written
+     * for it, to that file and to the --json object, with one more row if it fails or is interrupted.
+     */
+    struct test_results results;
     /* On the monotonic clock. */
     int64_t started_at;
     /* Starts as OUTCOME_PASS. */

@@ -29,6 +29,8 @@ const struct option option_trust = {"--trust", NULL, OPTION_FLAG, NULL,
 const struct option option_near = {"--near", NULL, OPTION_TEXT, "FILE", "search around the schedule in FILE"};
 const struct option option_time = {"--time", NULL, OPTION_SECONDS, "SECONDS",
                                    "how long to search (default 10)"};
+const struct option option_junit_xml = {"--junit-xml", NULL, OPTION_TEXT, "FILE",
+                                        "write the results to FILE as JUnit XML"};
 const struct option option_include = {"--include", NULL, OPTION_LIST, "PATTERN",
                                       "hook monitors and accesses only in matching methods"};
 const struct option option_exclude = {"--exclude", NULL, OPTION_LIST, "PATTERN",
@@ -148,10 +150,12 @@ static bool take_option(const struct syntax *syntax, char *const **cursor, struc
 static bool take_operand(const struct syntax *syntax, const char *word, struct arguments *arguments,
                          struct error *error)
 {
-    if (!syntax->operand || arguments->operand)
+    if (!syntax->operand || (arguments->operand && !syntax->has_many_operands))
         return error_set(error, "unexpected argument '%s'%s", word,
                          syntax->java == JAVA_NEVER ? "" : "; put -- before the Java command");
-    arguments->operand = word;
+    if (!arguments->operand)
+        arguments->operand = word;
+    string_list_add(&arguments->operands, word);
     return true;
 }
 
@@ -206,6 +210,7 @@ void arguments_free(struct arguments *arguments)
     for (size_t i = 0; i < arguments->given_count; i++)
         string_list_free(&arguments->given[i].values);
     free(arguments->given);
+    string_list_free(&arguments->operands);
     string_list_free(&arguments->java);
 }
 

@@ -21,8 +21,8 @@ enum option_type {
 };
 
 struct option {
-    const char *name;       /* such as "--output" */
-    const char *short_name; /* such as "-o", or NULL */
+    const char *name;       /* such as "--output"; always with two dashes */
+    const char *short_name; /* such as "-o" or "-cp", or NULL */
     enum option_type type;
     const char *value_name;
     const char *help;
@@ -31,6 +31,8 @@ struct option {
 /* Every subcommand takes these two without listing them. */
 extern const struct option option_json, option_help;
 extern const struct option option_output, option_trust, option_near, option_time;
+/* A subcommand that lists this one fills in the results of its invocation; see command.h. */
+extern const struct option option_junit_xml;
 extern const struct option option_include, option_exclude, option_fields;
 
 /* Whether "-- java ARGS..." may follow. */
@@ -47,13 +49,17 @@ struct syntax {
     const char *description;
     /* Ends with NULL. */
     const struct option *const *options;
-    /* What the one operand is, such as "a schedule file", or NULL if there is none. */
+    /* What the operand is, such as "a schedule file", or NULL if there is none. */
     const char *operand;
+    /* More operands may follow the first. */
+    bool has_many_operands;
     enum java_use java;
 };
 
 struct arguments {
+    /* The first of the operands, or NULL. */
     const char *operand;
+    struct string_list operands;
     /* The launcher and its arguments; empty if none was given. */
     struct string_list java;
     struct given_option *given;

@@ -34,6 +34,7 @@ static const struct {
     {0x2028, 0x202e}, /* line separators, direction overrides */
     {0x2060, 0x2069}, /* invisible operators, direction isolates */
     {0xfeff, 0xfeff}, /* byte order mark */
+    {0xfffe, 0xffff}, /* not characters, and XML forbids them */
 };
 
 static bool is_hidden(uint32_t character)
@@ -138,25 +139,28 @@ static char *escape(const char *text, const char *kept)
     return escaped;
 }
 
-static void print(FILE *out, const char *text, const char *kept)
+static void print(FILE *out, char *escaped)
 {
-    char *escaped = escape(text, kept);
-
     fputs(escaped, out);
     free(escaped);
 }
 
 void text_print(FILE *out, const char *text)
 {
-    print(out, text, "");
+    print(out, text_escape(text));
 }
 
 void text_print_lines(FILE *out, const char *text)
 {
-    print(out, text, "\n\t");
+    print(out, text_escape_lines(text));
 }
 
 char *text_escape(const char *text)
 {
     return escape(text, "");
+}
+
+char *text_escape_lines(const char *text)
+{
+    return escape(text, "\n\t");
 }

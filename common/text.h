@@ -18,8 +18,9 @@ void text_print(FILE *out, const char *text);
 /* The same, but newlines and tabs keep their meaning. */
 void text_print_lines(FILE *out, const char *text);
 
-/* What text_print() would print. The caller frees it. */
+/* What those two would print. The caller frees it. */
 char *text_escape(const char *text);
+char *text_escape_lines(const char *text);
 
 /* Decodes the first character of a string and returns its length, or 0 if it is not strict UTF-8. */
 size_t text_decode(const char *text, uint32_t *character);

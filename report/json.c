@@ -179,6 +179,12 @@ void json_strings(struct json *json, const char *key, const struct string_list *
     json_end(json);
 }
 
+void json_boolean(struct json *json, const char *key, bool truth)
+{
+    if (begin_value(json, key))
+        fputs(truth ? "true" : "false", json->file);
+}
+
 void json_unsigned(struct json *json, const char *key, uint64_t number)
 {
     if (begin_value(json, key))

@@ -22,6 +22,7 @@ bool json_finish(struct json *json, struct error *error);
 /* NULL gives null. */
 void json_string(struct json *json, const char *key, const char *text);
 void json_strings(struct json *json, const char *key, const struct string_list *list);
+void json_boolean(struct json *json, const char *key, bool truth);
 void json_unsigned(struct json *json, const char *key, uint64_t number);
 void json_signed(struct json *json, const char *key, int64_t number);
 void json_seconds(struct json *json, const char *key, uint64_t milliseconds);

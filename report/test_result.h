@@ -2,12 +2,16 @@
 #pragma once
 
 #include "common/outcome.h"
+#include "report/json.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* It owns its texts, which are unescaped and never NULL. */
+/* The class of a row that stands for no test, but for the trouble of a whole subcommand. */
+#define TEST_RESULT_OWN_CLASS "reweave"
+
+/* It owns its texts, which are unescaped. Reports take NULL for an empty one. */
 struct test_result {
     /* For a program, the main class and "main". */
     char *class_name;
@@ -30,8 +34,23 @@ struct test_result {
     uint64_t milliseconds;
 };
 
+/* A zeroed one is empty. */
 struct test_results {
     struct test_result *items;
     size_t count;
     size_t capacity;
+    uint64_t seed;
+    /* I and N of --shard I/N, so `shard` counts from 1. Both are 0 without that option. */
+    uint32_t shard;
+    uint32_t shards;
 };
+
+/* Adds a zeroed row, which stays where it is until the next one is added. */
+struct test_result *test_results_add(struct test_results *results);
+void test_results_free(struct test_results *results);
+
+/* The outcome that decides the exit status: an error, else a failure, else a divergence, else a pass. */
+enum outcome test_results_worst(const struct test_results *results);
+
+/* Writes the keys "search", with the seed and the shard, and "tests". */
+void test_results_write_json(const struct test_results *results, struct json *json);
