@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include "cli/config.h"
+#include "cli/paths.h"
 #include "cli/say.h"
 #include "cli/signals.h"
 #include "common/clock.h"
@@ -7,8 +9,8 @@
 #include "report/junit_xml.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 void invocation_conclude(struct invocation *invocation, enum outcome outcome)
 {
@@ -24,21 +26,11 @@ int command_flush_output(int status)
     return EXIT_TROUBLE;
 }
 
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a, b;
-
-    if (!other)
-        return false;
-    return strcmp(path, other) == 0 ||
-           (stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino);
-}
-
 /* A report must not take the place of a file that the subcommand reads, or of another that it writes. */
 static bool check_own_file(const struct arguments *arguments, const struct option *report,
                            struct error *error)
 {
-    static const struct option *const files[] = {&option_near, &option_output, &option_json,
+    static const struct option *const files[] = {&option_near, &option_config, &option_output, &option_json,
                                                  &option_junit_xml};
     const char *path = arguments_text(arguments, report);
     bool is_taken = false;
@@ -46,9 +38,9 @@ static bool check_own_file(const struct arguments *arguments, const struct optio
     if (!path)
         return true;
     for (size_t i = 0; i < arguments->operands.count; i++)
-        is_taken |= is_same_file(path, arguments->operands.items[i]);
+        is_taken |= path_is_same_file(path, arguments->operands.items[i]);
     for (size_t i = 0; i < COUNT_OF(files); i++)
-        is_taken |= files[i] != report && is_same_file(path, arguments_text(arguments, files[i]));
+        is_taken |= files[i] != report && path_is_same_file(path, arguments_text(arguments, files[i]));
     return !is_taken ||
            error_set(error, "%s would overwrite %s; give it a file of its own", report->name, path);
 }
@@ -113,25 +105,24 @@ static void write_results(const struct command *command, struct invocation *invo
     }
 }
 
-/* Does the work, or reports `usage_error` if that is not NULL, and writes the result. */
-static void invoke(const struct command *command, struct invocation *invocation,
-                   const struct error *usage_error)
+/* Does the work, unless there is `trouble` to report already, and writes the result. */
+static void invoke(const struct command *command, struct invocation *invocation, const struct error *trouble)
 {
-    const struct error *trouble = usage_error;
     struct error error;
 
     invocation->json = open_reports(&invocation->arguments, &error);
     if (!invocation->json) {
+        arguments_blame_default(&invocation->arguments, &error);
         say("%s", error.message);
         invocation_conclude(invocation, OUTCOME_ERROR);
         return;
     }
-    if (!trouble && !command->run(invocation, &error))
+    if (!trouble && !command->run(invocation, &error)) {
+        arguments_blame_default(&invocation->arguments, &error);
         trouble = &error;
+    }
     if (trouble)
         report_trouble(invocation, trouble);
-    if (usage_error)
-        say("usage: reweave %s %s", command->syntax.name, command->syntax.synopsis);
     write_results(command, invocation, trouble ? trouble->message : NULL);
     json_string(invocation->json, "outcome", outcome_name(invocation->outcome));
     json_seconds(invocation->json, "seconds",
@@ -142,16 +133,38 @@ static void invoke(const struct command *command, struct invocation *invocation,
     }
 }
 
-int command_run(const struct command *command, char *const *words)
+static bool add_defaults(const struct command *command, const struct command_list *all,
+                         struct arguments *arguments, struct error *error)
+{
+    if (!syntax_takes_config(&command->syntax))
+        return true;
+    struct syntax *syntaxes = memory_new(all->count, sizeof *syntaxes);
+    size_t count = 0;
+
+    for (size_t i = 0; i < all->count; i++)
+        if (syntax_takes_config(&all->items[i]->syntax))
+            syntaxes[count++] = all->items[i]->syntax;
+    bool added = config_apply(syntaxes, count, &command->syntax, arguments, error);
+
+    free(syntaxes);
+    return added;
+}
+
+int command_run(const struct command *command, const struct command_list *all, char *const *words)
 {
     struct invocation invocation = {.started_at = clock_nanos(CLOCK_MONOTONIC), .outcome = OUTCOME_PASS};
-    struct error usage_error;
-    bool parsed = arguments_parse(&command->syntax, words, &invocation.arguments, &usage_error);
+    struct error error;
+    bool parsed = arguments_parse(&command->syntax, words, &invocation.arguments, &error);
 
-    if (arguments_has(&invocation.arguments, &option_help))
+    if (arguments_has(&invocation.arguments, &option_help)) {
         syntax_print_help(&command->syntax, stdout);
-    else
-        invoke(command, &invocation, parsed ? NULL : &usage_error);
+    } else if (parsed) {
+        invoke(command, &invocation,
+               add_defaults(command, all, &invocation.arguments, &error) ? NULL : &error);
+    } else {
+        invoke(command, &invocation, &error);
+        say("usage: reweave %s %s", command->syntax.name, command->syntax.synopsis);
+    }
     arguments_free(&invocation.arguments);
     test_results_free(&invocation.results);
     if (invocation.exit_signal)

@@ -39,8 +39,13 @@ struct command {
 extern const struct command command_record, command_replay, command_explore, command_shrink, command_show,
     command_rewrite, command_verify;
 
-/* Runs a subcommand on the words after its name, and returns the exit status. */
-int command_run(const struct command *command, char *const *words);
+struct command_list {
+    const struct command *const *items;
+    size_t count;
+};
+
+/* Runs one of `all` the subcommands on the words after its name, and returns the exit status. */
+int command_run(const struct command *command, const struct command_list *all, char *const *words);
 
 /* Returns `status`, unless what was printed on standard output could not be written. */
 int command_flush_output(int status);

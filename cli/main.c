@@ -49,7 +49,7 @@ int main(int argc, char **argv)
     }
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(argv[1], commands[i]->syntax.name) == 0)
-            return command_run(commands[i], argv + 2);
+            return command_run(commands[i], &(struct command_list){commands, COUNT_OF(commands)}, argv + 2);
     say("unknown command '%s'; 'reweave --help' lists the commands", argv[1]);
     return EXIT_TROUBLE;
 }

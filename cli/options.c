@@ -18,11 +18,17 @@ enum {
 struct given_option {
     const struct option *option;
     struct string_list values;
+    /* A flag that was set to false, or a list that was emptied. It still hides a default. */
+    bool is_off;
+    /* The file and line of a default, or NULL. */
+    char *origin;
 };
 
 const struct option option_json = {"--json", NULL, OPTION_TEXT, "FILE",
                                    "write the result to FILE as one JSON object"};
 const struct option option_help = {"--help", "-h", OPTION_FLAG, NULL, "show this help"};
+const struct option option_config = {"--config", NULL, OPTION_TEXT, "FILE",
+                                     "take defaults from FILE, and not from " CONFIG_NAME};
 const struct option option_output = {"--output", "-o", OPTION_TEXT, "FILE", "where to write the result"};
 const struct option option_trust = {"--trust", NULL, OPTION_FLAG, NULL,
                                     "run the stored command without asking, this once"};
@@ -38,7 +44,23 @@ const struct option option_exclude = {"--exclude", NULL, OPTION_LIST, "PATTERN",
 const struct option option_fields = {"--fields", NULL, OPTION_LIST, "PATTERN",
                                      "treat matching plain fields as volatile"};
 
-static const struct option *const common_options[] = {&option_json, &option_help, NULL};
+bool syntax_takes_config(const struct syntax *syntax)
+{
+    /* The others take their settings from a schedule, which a project's defaults must not change. */
+    static const char *const names[] = {"record", "explore", "test"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(syntax->name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+static const struct option *const *common_options(const struct syntax *syntax)
+{
+    static const struct option *const options[] = {&option_config, &option_json, &option_help, NULL};
+
+    return syntax_takes_config(syntax) ? options : options + 1;
+}
 
 static struct given_option *find_given(const struct arguments *arguments, const struct option *option)
 {
@@ -97,10 +119,11 @@ static int64_t parse_nanos(const char *text)
     return (int64_t)(seconds * NANOS_PER_SECOND);
 }
 
-static bool check_value(const struct option *option, const char *value, struct error *error)
+bool option_check_value(const struct option *option, const char *value, struct error *error)
 {
     if (option->type == OPTION_FLAG)
-        return !value || error_set(error, "%s takes no value", option->name);
+        return !value || strcmp(value, "true") == 0 || strcmp(value, "false") == 0 ||
+               error_set(error, "%s takes no value but true or false", option->name);
     if (!value || !*value)
         return error_set(error, "%s needs a value: %s", option->name, option->value_name);
     if (option->type == OPTION_COUNT && parse_count(value) == 0)
@@ -113,19 +136,28 @@ static bool check_value(const struct option *option, const char *value, struct e
     return true;
 }
 
-static bool add_option(struct arguments *arguments, const struct option *option, const char *value,
-                       struct error *error)
+static struct given_option *find_or_add_given(struct arguments *arguments, const struct option *option)
 {
     struct given_option *given = find_given(arguments, option);
 
-    if (given && option->type != OPTION_LIST && option->type != OPTION_FLAG)
-        return error_set(error, "%s is given twice", option->name);
     if (!given) {
         arguments->given = memory_resize(arguments->given, arguments->given_count + 1, sizeof *given);
         given = &arguments->given[arguments->given_count++];
         *given = (struct given_option){.option = option};
     }
-    if (value)
+    return given;
+}
+
+static bool add_option(struct arguments *arguments, const struct option *option, const char *value,
+                       struct error *error)
+{
+    if (find_given(arguments, option) && option->type != OPTION_LIST && option->type != OPTION_FLAG)
+        return error_set(error, "%s is given twice", option->name);
+    struct given_option *given = find_or_add_given(arguments, option);
+
+    if (option->type == OPTION_FLAG)
+        given->is_off = value && strcmp(value, "false") == 0;
+    else
         string_list_add(&given->values, value);
     return true;
 }
@@ -139,12 +171,12 @@ static bool take_option(const struct syntax *syntax, char *const **cursor, struc
     const struct option *option = find_option(syntax->options, word, &value);
 
     if (!option)
-        option = find_option(common_options, word, &value);
+        option = find_option(common_options(syntax), word, &value);
     if (!option)
         return error_set(error, "unknown option '%s'", word);
     if (option->type != OPTION_FLAG && !value && **cursor && strcmp(**cursor, "--") != 0)
         value = *(*cursor)++;
-    return check_value(option, value, error) && add_option(arguments, option, value, error);
+    return option_check_value(option, value, error) && add_option(arguments, option, value, error);
 }
 
 static bool take_operand(const struct syntax *syntax, const char *word, struct arguments *arguments,
@@ -207,8 +239,10 @@ bool arguments_parse(const struct syntax *syntax, char *const *words, struct arg
 
 void arguments_free(struct arguments *arguments)
 {
-    for (size_t i = 0; i < arguments->given_count; i++)
+    for (size_t i = 0; i < arguments->given_count; i++) {
         string_list_free(&arguments->given[i].values);
+        free(arguments->given[i].origin);
+    }
     free(arguments->given);
     string_list_free(&arguments->operands);
     string_list_free(&arguments->java);
@@ -216,7 +250,45 @@ void arguments_free(struct arguments *arguments)
 
 bool arguments_has(const struct arguments *arguments, const struct option *option)
 {
-    return find_given(arguments, option) != NULL;
+    const struct given_option *given = find_given(arguments, option);
+
+    return given && !given->is_off;
+}
+
+const struct option *arguments_find(const struct arguments *arguments, const char *name)
+{
+    for (size_t i = 0; i < arguments->given_count; i++)
+        if (strcmp(arguments->given[i].option->name, name) == 0)
+            return arguments->given[i].option;
+    return NULL;
+}
+
+void arguments_add_default(struct arguments *arguments, const struct option *option,
+                           const struct string_list *values, const char *origin)
+{
+    struct given_option *given = find_or_add_given(arguments, option);
+    struct string_list later = given->values;
+
+    given->values = (struct string_list){0};
+    for (size_t i = 0; i < values->count + later.count; i++)
+        string_list_add(&given->values,
+                        i < values->count ? values->items[i] : later.items[i - values->count]);
+    given->is_off = given->values.count == 0;
+    if (later.count == 0) {
+        free(given->origin);
+        given->origin = memory_string(origin);
+    }
+    string_list_free(&later);
+}
+
+void arguments_blame_default(const struct arguments *arguments, struct error *error)
+{
+    char *first_word = memory_format("%.*s", (int)strcspn(error->message, " "), error->message);
+    const struct given_option *given = find_given(arguments, arguments_find(arguments, first_word));
+
+    if (given && given->origin)
+        error_prefix(error, "%s", given->origin);
+    free(first_word);
 }
 
 const struct string_list *arguments_list(const struct arguments *arguments, const struct option *option)
@@ -266,5 +338,5 @@ void syntax_print_help(const struct syntax *syntax, FILE *out)
     fprintf(out, "Usage: reweave %s %s\n\n%s\nOptions:\n", syntax->name, syntax->synopsis,
             syntax->description);
     print_options(syntax->options, out);
-    print_options(common_options, out);
+    print_options(common_options(syntax), out);
 }

@@ -11,8 +11,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define CONFIG_NAME "reweave.yaml"
+
 enum option_type {
-    OPTION_FLAG,
+    OPTION_FLAG, /* "--name=false" undoes a default */
     OPTION_TEXT,
     OPTION_COUNT,   /* a whole number from 1 up */
     OPTION_NUMBER,  /* a whole number from 0 up */
@@ -24,12 +26,15 @@ struct option {
     const char *name;       /* such as "--output"; always with two dashes */
     const char *short_name; /* such as "-o" or "-cp", or NULL */
     enum option_type type;
+    /* For help, but FILE, DIR, FOLDER, PATH and CLASSPATH also tell config.c that the value has paths. */
     const char *value_name;
     const char *help;
 };
 
 /* Every subcommand takes these two without listing them. */
 extern const struct option option_json, option_help;
+/* And this one, if syntax_takes_config(). */
+extern const struct option option_config;
 extern const struct option option_output, option_trust, option_near, option_time;
 /* A subcommand that lists this one fills in the results of its invocation; see command.h. */
 extern const struct option option_junit_xml;
@@ -82,7 +87,24 @@ uint64_t arguments_count(const struct arguments *arguments, const struct option 
 int64_t arguments_nanos(const struct arguments *arguments, const struct option *option);
 const struct string_list *arguments_list(const struct arguments *arguments, const struct option *option);
 
+/* The option with this long name, if it was given, even if only to switch it off. Otherwise NULL. */
+const struct option *arguments_find(const struct arguments *arguments, const char *name);
+
+/*
+ * Puts values in front of any that the option has. A flag is set by any value, and switched off by none.
+ * `origin` says where they came from.
+ */
+void arguments_add_default(struct arguments *arguments, const struct option *option,
+                           const struct string_list *values, const char *origin);
+
+/* If the message starts with the name of an option that is a default, says where that came from. */
+void arguments_blame_default(const struct arguments *arguments, struct error *error);
+
+/* The message of a failure starts with the option's name. `value` may be NULL. */
+bool option_check_value(const struct option *option, const char *value, struct error *error);
+
 /* Succeeds only if all of the text is a whole number. */
 bool option_parse_number(const char *text, uint64_t *number);
 
+bool syntax_takes_config(const struct syntax *syntax);
 void syntax_print_help(const struct syntax *syntax, FILE *out);

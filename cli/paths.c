@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 char *path_current_directory(struct error *error)
@@ -27,6 +28,36 @@ char *path_absolute(const char *path, struct error *error)
 
     free(directory);
     return absolute;
+}
+
+bool path_is_same_file(const char *path, const char *other)
+{
+    struct stat a, b;
+
+    if (!other)
+        return false;
+    return strcmp(path, other) == 0 ||
+           (stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}
+
+char *path_read_file(const char *path, size_t limit, size_t *size, struct error *error)
+{
+    FILE *file = fopen(path, "re");
+    char *bytes = NULL;
+    size_t capacity = 0;
+
+    for (*size = 0; file && !feof(file) && !ferror(file) && *size <= limit;) {
+        bytes = memory_grow(bytes, &capacity, *size + BUFSIZ + 1, 1);
+        *size += fread(bytes + *size, 1, BUFSIZ, file);
+    }
+    bool is_read = (file && !ferror(file)) || error_set(error, "cannot read %s: %s", path, strerror(errno));
+
+    if (file)
+        fclose(file);
+    if (is_read && (*size <= limit || error_set(error, "%s is over the limit of %zu bytes", path, limit)))
+        return bytes;
+    free(bytes);
+    return NULL;
 }
 
 char *path_temporary_template(void)

@@ -3,10 +3,18 @@
 
 #include "common/error.h"
 
+#include <stddef.h>
+
 char *path_current_directory(struct error *error);
 
 /* The file need not exist, and links are not followed. */
 char *path_absolute(const char *path, struct error *error);
+
+/* `other` may be NULL. */
+bool path_is_same_file(const char *path, const char *other);
+
+/* All of a file or a pipe, followed by a zero that `size` does not count. */
+char *path_read_file(const char *path, size_t limit, size_t *size, struct error *error);
 
 /* A name in the user's temporary folder, for mkstemp() or mkdtemp(). It is relative if $TMPDIR is. */
 char *path_temporary_template(void);
