@@ -15,7 +15,7 @@ JAVAC_FLAGS := -g -encoding UTF-8 -Xlint:all
 # Every JDK has an unrelated libzip.so, so the right folder comes first in the link path. At run time
 # the two cannot be confused, because ours is asked for by its versioned name.
 LIBZIP_DIR := $(shell pkg-config --variable=libdir libzip 2>/dev/null)
-LIBS := $(addprefix -L,$(LIBZIP_DIR)) -Wl,--as-needed -lzip -lyaml -lxxhash -lzstd -ldl -pthread $(LDFLAGS)
+LIBS := $(addprefix -L,$(LIBZIP_DIR)) -Wl,--as-needed -lzip -lyaml -ljson-c -lexpat -lxxhash -lzstd -ldl -pthread $(LDFLAGS)
 
 ifneq ($(WERROR),)
 BASE_CFLAGS += -Werror

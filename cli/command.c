@@ -77,12 +77,7 @@ static void add_trouble_row(const struct command *command, struct test_results *
         if (results->items[i].outcome == OUTCOME_ERROR && results->items[i].summary &&
             strcmp(results->items[i].summary, message) == 0)
             return;
-    *test_results_add(results) = (struct test_result){
-        .class_name = memory_string(TEST_RESULT_OWN_CLASS),
-        .name = memory_string(command->syntax.name),
-        .outcome = OUTCOME_ERROR,
-        .summary = memory_string(message),
-    };
+    test_results_add_own(results, command->syntax.name, OUTCOME_ERROR, message);
 }
 
 /* `trouble` is why the subcommand could not do its job, or NULL. */

@@ -9,7 +9,7 @@
 
 static const struct command *const commands[] = {
     &command_record, &command_replay, &command_explore, &command_shrink,
-    &command_verify, &command_show,   &command_rewrite,
+    &command_verify, &command_show,   &command_rewrite, &command_merge,
 };
 
 static void print_help(FILE *out)

@@ -2,8 +2,8 @@
 
 #include "common/clock.h"
 #include "common/memory.h"
+#include "common/text.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,9 +95,7 @@ static const struct option *find_option(const struct option *const *options, con
 
 bool option_parse_number(const char *text, uint64_t *number)
 {
-    errno = 0;
-    *number = strtoull(text, NULL, 10);
-    return *text && !text[strspn(text, DIGITS)] && errno == 0;
+    return text_parse_number(text, number);
 }
 
 /* Returns 0 unless the text is a count. */

@@ -2,7 +2,7 @@
 
 #include "common/memory.h"
 
-#include <stdbool.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -163,4 +163,11 @@ char *text_escape(const char *text)
 char *text_escape_lines(const char *text)
 {
     return escape(text, "\n\t");
+}
+
+bool text_parse_number(const char *text, uint64_t *number)
+{
+    errno = 0;
+    *number = strtoull(text, NULL, 10);
+    return *text && !text[strspn(text, "0123456789")] && errno == 0;
 }

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -24,3 +25,6 @@ char *text_escape_lines(const char *text);
 
 /* Decodes the first character of a string and returns its length, or 0 if it is not strict UTF-8. */
 size_t text_decode(const char *text, uint32_t *character);
+
+/* Succeeds only if all of the text is a whole number. */
+bool text_parse_number(const char *text, uint64_t *number);

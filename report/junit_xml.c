@@ -41,26 +41,14 @@ static void put_time(FILE *file, uint64_t milliseconds)
 
 static void put_suite_start(FILE *file, const struct test_results *results)
 {
-    size_t failures = 0, errors = 0, skipped = 0;
-    uint64_t milliseconds = 0;
+    struct test_totals totals = test_results_total(results);
 
-    for (size_t i = 0; i < results->count; i++) {
-        const struct test_result *result = &results->items[i];
-
-        if (result->outcome == OUTCOME_ERROR)
-            errors++;
-        else if (result->outcome != OUTCOME_PASS)
-            failures++;
-        else if (result->is_skipped)
-            skipped++;
-        milliseconds += result->milliseconds;
-    }
     fputs("<testsuite name=\"reweave", file);
     if (results->shards)
         fprintf(file, " shard %" PRIu32 "/%" PRIu32, results->shard, results->shards);
     fprintf(file, "\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\"", results->count,
-            failures, errors, skipped);
-    put_time(file, milliseconds);
+            totals.failures, totals.errors, totals.skipped);
+    put_time(file, totals.milliseconds);
     fputs(">\n", file);
 }
 

@@ -3,6 +3,9 @@
 #include "common/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#define OWN_CLASS "reweave"
 
 struct test_result *test_results_add(struct test_results *results)
 {
@@ -27,6 +30,52 @@ void test_results_free(struct test_results *results)
     *results = (struct test_results){0};
 }
 
+void test_results_add_own(struct test_results *results, const char *name, enum outcome outcome,
+                          const char *summary)
+{
+    *test_results_add(results) = (struct test_result){
+        .class_name = memory_string(OWN_CLASS),
+        .name = memory_string(name),
+        .outcome = outcome,
+        .summary = memory_string(summary),
+        .details = memory_string(""),
+        .file = memory_string(""),
+        .signature = memory_string(""),
+    };
+}
+
+bool test_result_is_own(const struct test_result *result)
+{
+    return result->outcome != OUTCOME_PASS && strcmp(result->class_name, OWN_CLASS) == 0;
+}
+
+bool test_result_time(double seconds, uint64_t *milliseconds)
+{
+    bool is_valid = seconds >= 0 && seconds <= UINT32_MAX;
+
+    *milliseconds = is_valid ? (uint64_t)(seconds * 2e3 + 1) / 2 : 0;
+    return is_valid;
+}
+
+struct test_totals test_results_total(const struct test_results *results)
+{
+    struct test_totals totals = {0};
+
+    for (size_t i = 0; i < results->count; i++) {
+        const struct test_result *result = &results->items[i];
+
+        if (result->outcome == OUTCOME_ERROR)
+            totals.errors++;
+        else if (result->outcome != OUTCOME_PASS)
+            totals.failures++;
+        else if (result->is_skipped)
+            totals.skipped++;
+        totals.schedules += result->schedules;
+        totals.milliseconds += result->milliseconds;
+    }
+    return totals;
+}
+
 /* A failure that replays is more use than one that does not, so it is the one to report. */
 static int severity(enum outcome outcome)
 {
@@ -42,12 +91,17 @@ static int severity(enum outcome outcome)
     }
 }
 
+bool test_result_is_worse(enum outcome outcome, enum outcome other)
+{
+    return severity(outcome) > severity(other);
+}
+
 enum outcome test_results_worst(const struct test_results *results)
 {
     enum outcome worst = OUTCOME_PASS;
 
     for (size_t i = 0; i < results->count; i++)
-        if (severity(results->items[i].outcome) > severity(worst))
+        if (test_result_is_worse(results->items[i].outcome, worst))
             worst = results->items[i].outcome;
     return worst;
 }

@@ -8,9 +8,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The class of a row that stands for no test, but for the trouble of a whole subcommand. */
-#define TEST_RESULT_OWN_CLASS "reweave"
-
 /* It owns its texts, which are unescaped. Reports take NULL for an empty one. */
 struct test_result {
     /* For a program, the main class and "main". */
@@ -49,7 +46,24 @@ struct test_results {
 struct test_result *test_results_add(struct test_results *results);
 void test_results_free(struct test_results *results);
 
-/* The outcome that decides the exit status: an error, else a failure, else a divergence, else a pass. */
+/* Adds a row that stands for no test, but for the trouble of a whole subcommand. No text of it is NULL. */
+void test_results_add_own(struct test_results *results, const char *name, enum outcome outcome,
+                          const char *summary);
+bool test_result_is_own(const struct test_result *result);
+
+/* Fails unless the seconds are a time that a search can have taken. */
+bool test_result_time(double seconds, uint64_t *milliseconds);
+
+struct test_totals {
+    /* A divergence counts as a failure. */
+    size_t failures, errors, skipped;
+    uint64_t schedules, milliseconds;
+};
+
+struct test_totals test_results_total(const struct test_results *results);
+
+/* The worst outcome decides the exit status: an error, else a failure, else a divergence, else a pass. */
+bool test_result_is_worse(enum outcome outcome, enum outcome other);
 enum outcome test_results_worst(const struct test_results *results);
 
 /* Writes the keys "search", with the seed and the shard, and "tests". */
