@@ -7,6 +7,7 @@
 #include "agent/jni_util.h"
 #include "agent/mode.h"
 #include "agent/natives.h"
+#include "agent/network_guard.h"
 #include "common/memory.h"
 #include "replayer/token.h"
 #include "schedules/manifest.h"
@@ -193,6 +194,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         prepare_for_probes();
     agent.mode = MODES[agent.options.mode];
     agent.mode->load();
+    if (agent.options.mode != AGENT_RECORD && !agent.options.allow_network)
+        network_guard_start(REACH_THIS_MACHINE);
     hotspot_set_flags();
     class_hook_load();
     subscribe(agent.jvmti, version);

@@ -5,6 +5,7 @@
 #include "agent/jni_util.h"
 #include "agent/mode.h"
 #include "agent/muted_values.h"
+#include "agent/outside.h"
 #include "agent/sites.h"
 #include "agent/stack.h"
 #include "common/clock.h"
@@ -102,6 +103,11 @@ static void replace_secure_bytes(struct jvm_thread *thread, struct point point, 
         if (left <= (jsize)sizeof word)
             break;
     }
+}
+
+static void JNICALL secure_input(JNIEnv *env, jclass bridge, jbyteArray array)
+{
+    outside_note(INPUT_SECURE_RANDOM);
 }
 
 static void report_uncaught(struct jvm_thread *thread, struct point point, jthrowable exception)
@@ -276,6 +282,7 @@ static const JNINativeMethod NATIVES[] = {
     {"mutedSeed", "(J)J", seed_while_muted},
     {"shutdown", "(" OBJECT OBJECT "I)V", on_shutdown},
     {"exiting", "(IZ)V", exiting},
+    {"secureInput", "(" OBJECT ")V", secure_input},
     {"escaped", "(I)V", escaped},
     {"beginTurn", "(JI)Z", bridge_begin_turn},
     {"nap", "(JI)Z", bridge_nap},

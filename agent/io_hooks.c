@@ -3,11 +3,13 @@
 #include "agent/bridge.h"
 #include "agent/imports.h"
 #include "agent/mode.h"
+#include "agent/outside.h"
 #include "agent/sites.h"
 #include "common/memory.h"
 
 #include <errno.h>
 #include <limits.h>
+#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -25,15 +27,11 @@ enum {
     SAFE_WRITE_SIZE = PIPE_BUF
 };
 
-static atomic_bool talks_to_outside;
 static atomic_bool drops_output;
-
-/* The ports that this process listens on, one bit each. */
-static _Atomic uint8_t own_ports[(UINT16_MAX + 1) / CHAR_BIT];
 
 bool io_hooks_talk_to_outside(void)
 {
-    return talks_to_outside;
+    return outside_kinds() & (1U << INPUT_SOCKETS | 1U << INPUT_CHILD_PROCESSES);
 }
 
 void io_hooks_drop_output(void)
@@ -213,8 +211,11 @@ static ssize_t hooked_read(int file, void *bytes, size_t size)
         return read(file, bytes, size);
     if (!before_input(file))
         return -1;
-    return receive(
-        &(struct reception){call_read, repeat_read, {file, POLLIN, 0}, .bytes = bytes, .size = size});
+    ssize_t count =
+        receive(&(struct reception){call_read, repeat_read, {file, POLLIN, 0}, .bytes = bytes, .size = size});
+    if (file == STDIN_FILENO && count > 0)
+        outside_note(INPUT_STANDARD);
+    return count;
 }
 
 /* The result is the file's events. */
@@ -250,41 +251,53 @@ static bool before_child_ends(pid_t child)
     int file = thread_active() ? (int)syscall(SYS_pidfd_open, child, 0) : -1;
     int millis = file < 0 ? 0 : -1;
 
-    talks_to_outside = true;
+    outside_note(INPUT_CHILD_PROCESSES);
     bool waits = before_poll(&(struct pollfd){file, POLLIN, 0}, 1, &millis);
     if (file >= 0)
         close(file);
     return waits;
 }
 
-static uint16_t port_of(const struct sockaddr *address)
+static int hooked_bind(int file, const struct sockaddr *address, socklen_t length)
 {
-    bool has_port = address->sa_family == AF_INET || address->sa_family == AF_INET6;
+    int result = bind(file, address, length);
 
-    /* Both families keep it in the same place. */
-    return has_port ? ((const struct sockaddr_in *)address)->sin_port : 0;
-}
-
-static int hooked_listen(int file, int backlog)
-{
-    struct sockaddr_storage address = {0};
-
-    before_output();
-    int result = listen(file, backlog);
-    if (result == 0 && getsockname(file, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0) {
-        uint16_t port = port_of((struct sockaddr *)&address);
-        own_ports[port / CHAR_BIT] |= 1 << port % CHAR_BIT;
-    }
+    if (result == 0)
+        outside_bound(file);
     return result;
 }
 
-static bool before_connect(const struct sockaddr *to)
+static bool before_connect(const struct sockaddr *to, socklen_t length)
 {
-    uint16_t port = port_of(to);
-
-    if (thread_active() && !(own_ports[port / CHAR_BIT] & 1 << port % CHAR_BIT))
-        talks_to_outside = true;
+    outside_connecting(to, length);
     return before_output();
+}
+
+static int hooked_accept(int file, struct sockaddr *from, socklen_t *length)
+{
+    int accepted = before_input(file) ? accept(file, from, length) : -1;
+
+    if (accepted >= 0)
+        outside_accepted();
+    return accepted;
+}
+
+static ssize_t hooked_recvfrom(int file, void *bytes, size_t size, int flags, struct sockaddr *from,
+                               socklen_t *length)
+{
+    ssize_t count = before_input(file) ? recvfrom(file, bytes, size, flags, from, length) : -1;
+
+    if (count >= 0 && from)
+        outside_received_from(from, *length);
+    return count;
+}
+
+static int hooked_getaddrinfo(const char *name, const char *service, const struct addrinfo *hints,
+                              struct addrinfo **found)
+{
+    if (name && strcmp(name, "localhost") != 0)
+        outside_note(INPUT_NAME_LOOKUPS);
+    return getaddrinfo(name, service, hints, found);
 }
 
 #define HOOK(before, type, name, parameters, arguments)                                                      \
@@ -298,7 +311,8 @@ HOOK(before_output(), ssize_t, send, (int file, const void *bytes, size_t size, 
 HOOK(before_output(), ssize_t, sendto,
      (int file, const void *bytes, size_t size, int flags, const struct sockaddr *to, socklen_t length),
      (file, bytes, size, flags, to, length))
-HOOK(before_connect(to), int, connect, (int file, const struct sockaddr *to, socklen_t length), (file, to, length))
+HOOK(before_output(), int, listen, (int file, int backlog), (file, backlog))
+HOOK(before_connect(to, length), int, connect, (int file, const struct sockaddr *to, socklen_t length), (file, to, length))
 HOOK(before_output(), int, shutdown, (int file, int how), (file, how))
 HOOK(before_output(), int, dup2, (int from, int to), (from, to))
 HOOK(before_output(), int, close, (int file), (file))
@@ -307,10 +321,6 @@ HOOK(before_output(), int, epoll_ctl, (int file, int action, int target, struct 
 
 HOOK(before_input(file), ssize_t, readv, (int file, const struct iovec *parts, int count), (file, parts, count))
 HOOK(before_input(file), ssize_t, recv, (int file, void *bytes, size_t size, int flags), (file, bytes, size, flags))
-HOOK(before_input(file), ssize_t, recvfrom,
-     (int file, void *bytes, size_t size, int flags, struct sockaddr *from, socklen_t *length),
-     (file, bytes, size, flags, from, length))
-HOOK(before_input(file), int, accept, (int file, struct sockaddr *from, socklen_t *length), (file, from, length))
 HOOK(before_poll(&(struct pollfd){.fd = file, .events = POLLIN}, 1, &millis), int, epoll_wait,
      (int file, struct epoll_event *events, int count, int millis), (file, events, count, millis))
 HOOK(before_child_ends(child), pid_t, waitpid, (pid_t child, int *status, int options), (child, status, options))
@@ -322,7 +332,8 @@ HOOK(before_child_ends((pid_t)child), int, waitid, (idtype_t type, id_t child, s
 static const struct import IMPORTS[] = {
     IMPORT(write), IMPORT(writev), IMPORT(send), IMPORT(sendto), IMPORT(listen), IMPORT(connect), IMPORT(shutdown),
     IMPORT(dup2), IMPORT(close), IMPORT(epoll_ctl), IMPORT(read), IMPORT(readv), IMPORT(recv), IMPORT(recvfrom),
-    IMPORT(accept), IMPORT(poll), IMPORT(epoll_wait), IMPORT(waitpid), IMPORT(waitid),
+    IMPORT(accept), IMPORT(poll), IMPORT(epoll_wait), IMPORT(waitpid), IMPORT(waitid), IMPORT(bind),
+    IMPORT(getaddrinfo),
 };
 /* clang-format on */
 

@@ -13,7 +13,7 @@
 /* Hooks the library that holds this function, if it is one of the JDK's and not yet hooked. */
 void io_hooks_install(const void *function);
 
-/* Whether the program has started a process, or connected to a port that it does not listen on itself. */
+/* Whether the program has started a process, or has had a peer other than itself. */
 bool io_hooks_talk_to_outside(void);
 
 /* The JVM is about to kill its threads. What they still write to standard output is lost, unless it is an

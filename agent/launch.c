@@ -3,6 +3,7 @@
 #include "agent/hotspot.h"
 #include "agent/jni_util.h"
 #include "common/memory.h"
+#include "common/secrets.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,6 +75,8 @@ static void read_command(struct string_list *command)
 
 void launch_describe(struct manifest *manifest)
 {
+    struct string_list command = {0};
+
     *manifest = (struct manifest){
         .directory = getcwd(NULL, 0),
         .java_version = jni_system_property("java.vm.version"),
@@ -82,7 +85,9 @@ void launch_describe(struct manifest *manifest)
     };
     if (!manifest->directory)
         agent_fail("cannot find the current directory: %m");
-    read_command(&manifest->command);
+    read_command(&command);
+    manifest->command = secrets_leave_out(&command);
+    string_list_free(&command);
     copy_patterns(&manifest->include, &agent.rewriting.include);
     copy_patterns(&manifest->exclude, &agent.rewriting.exclude);
     copy_patterns(&manifest->fields, &agent.rewriting.fields);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "agent/threads.h"
+#include "schedules/input_kind.h"
 
 #include <poll.h>
 #include <sys/types.h>
@@ -101,6 +102,8 @@ struct mode {
     /* These are called from any thread, and may be NULL. */
     void (*site_used)(struct point point);
     void (*class_loaded)(const char *name, uint64_t hash);
+    /* The first time that the program takes input of this kind which is not stored. */
+    void (*took_input)(enum input_kind kind);
     /* The program has called System.exit, or Runtime.halt. Any other thread ends the JVM from outside. */
     void (*exiting)(struct jvm_thread *thread, int status, bool runs_hooks);
     /* A thread that is not controlled runs the program's code. */

@@ -6,6 +6,7 @@
 #include "agent/io_hooks.h"
 #include "agent/jni_util.h"
 #include "agent/mode.h"
+#include "agent/outside.h"
 #include "agent/reflection.h"
 #include "agent/sites.h"
 #include "common/clock.h"
@@ -31,6 +32,7 @@ static struct {
                            jboolean, jint, jobject);
     jint (*start_process)(JNIEnv *, jobject, jint, jbyteArray, jbyteArray, jbyteArray, jint, jbyteArray, jint,
                           jbyteArray, jintArray, jboolean);
+    jobjectArray (*environment)(JNIEnv *, jclass);
 } real;
 
 /* Returns false if the mode has thrown. */
@@ -225,6 +227,13 @@ static jint start_process(JNIEnv *env, jobject process, jint mode, jbyteArray he
     return child;
 }
 
+/* The JDK asks once, when the program first does. */
+static jobjectArray environment(JNIEnv *env, jclass class)
+{
+    outside_note(INPUT_ENVIRONMENT);
+    return real.environment(env, class);
+}
+
 /*
  * A native is known by the function that the JVM exports for it, or else by its name. The JVM binds
  * Object's natives before names can be asked for.
@@ -249,6 +258,7 @@ static const struct wrapped {
     {NULL, "java/lang/Thread", "sleepNanos0", sleep_nanos, &real.sleep},
     {NULL, "java/lang/ClassLoader", "defineClass0", define_class, &real.define_class},
     {NULL, "java/lang/ProcessImpl", "forkAndExec", start_process, &real.start_process},
+    {NULL, "java/lang/ProcessEnvironment", "environ", environment, &real.environment},
     {NULL, "jdk/internal/misc/Unsafe", "park", park, &real.park},
     {NULL, "jdk/internal/misc/Unsafe", "unpark", unpark, &real.unpark},
 };

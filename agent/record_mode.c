@@ -13,6 +13,8 @@
 #include "common/tasks.h"
 #include "recorder/recorder.h"
 #include "replayer/token.h"
+#include "report/summary.h"
+#include "schedules/schedule.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -46,6 +48,19 @@ static void note_duration(void)
     journal_set_milliseconds(journal, (clock_nanos(CLOCK_MONOTONIC) - started_at) / NANOS_PER_MILLI);
 }
 
+static void announce(void)
+{
+    struct error error;
+    struct schedule_reader *reader = schedule_open(schedule_path, &error);
+    char *lacks = reader ? summary_lacks(schedule_manifest(reader)) : NULL;
+
+    agent_remark("recorded %s", schedule_path);
+    if (lacks)
+        agent_remark("%s", lacks);
+    free(lacks);
+    schedule_close(reader);
+}
+
 /* By the time that exit() calls this, the JVM has stopped every thread that could have an event. */
 static void write_schedule(int exit_status, void *unused)
 {
@@ -56,7 +71,7 @@ static void write_schedule(int exit_status, void *unused)
         return;
     if (journal_convert(journal_path, schedule_path, exit_status & UINT8_MAX, &error)) {
         unlink(journal_path);
-        agent_remark("recorded %s", schedule_path);
+        announce();
     } else {
         schedule_name_release(schedule_path);
         agent_remark("%s", error.message);
@@ -152,6 +167,12 @@ static void class_loaded(const char *name, uint64_t hash)
 {
     if (journal)
         journal_class(journal, name, hash);
+}
+
+static void took_input(enum input_kind kind)
+{
+    if (recorder)
+        recorder_note_lack(recorder, kind);
 }
 
 static void exiting(struct jvm_thread *thread, int status, bool runs_hooks)
@@ -290,6 +311,7 @@ const struct mode record_mode = {
     .stop = stop,
     .site_used = site_used,
     .class_loaded = class_loaded,
+    .took_input = took_input,
     .exiting = exiting,
     .adopt = adopt,
     .spawn = spawn,

@@ -6,6 +6,7 @@
 #include "agent/jni_util.h"
 #include "agent/launch.h"
 #include "agent/mode.h"
+#include "agent/network_guard.h"
 #include "agent/sites.h"
 #include "agent/stack.h"
 #include "common/clock.h"
@@ -108,8 +109,8 @@ static void note_totals(uint32_t diverged_thread)
 {
     struct divergence divergence = {
         /* The first two threads never run at once. */
-        .may_be_race =
-            !manifest->explored && !changed_classes && manifest->thread_count > THREAD_SHUTDOWN + 1,
+        .may_be_race = !manifest->explored && !changed_classes && !network_guard_has_refused() &&
+                       manifest->thread_count > THREAD_SHUTDOWN + 1,
         .thread = diverged_thread,
     };
 

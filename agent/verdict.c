@@ -4,7 +4,6 @@
 #include "common/text.h"
 
 #include <pthread.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,12 +22,8 @@ static void print(const char *text)
 void agent_remark(const char *format, ...)
 {
     struct error remark;
-    va_list args;
 
-    va_start(args, format);
-    vsnprintf(remark.message, sizeof remark.message, format, args);
-    va_end(args);
-
+    ERROR_SET_FROM_ARGUMENTS(&remark, format);
     pthread_mutex_lock(&lock);
     if (agent.status) {
         size_t used = strlen(agent.status->remarks);
@@ -62,10 +57,7 @@ void agent_exit(enum outcome outcome, const char *message)
 void agent_fail(const char *format, ...)
 {
     struct error error;
-    va_list args;
 
-    va_start(args, format);
-    vsnprintf(error.message, sizeof error.message, format, args);
-    va_end(args);
+    ERROR_SET_FROM_ARGUMENTS(&error, format);
     agent_exit(OUTCOME_ERROR, error.message);
 }

@@ -59,6 +59,7 @@ static bool build_words(struct jvm *jvm, const struct jvm_launch *launch, struct
         return false;
     struct agent_options agent = launch->agent;
     agent.status = jvm->page_path;
+    agent.allow_network = launch->rerun.allows_network;
     char *options = agent_options_format(&agent);
     add_and_free(words, memory_format("-agentpath:%s=%s", library, options));
     free(options);
@@ -67,7 +68,7 @@ static bool build_words(struct jvm *jvm, const struct jvm_launch *launch, struct
     if (launch->processors)
         add_and_free(words, memory_format(JVM_PROCESSORS_OPTION "%" PRIu32, launch->processors));
     for (size_t i = 1; i < launch->command->count; i++)
-        string_list_add(words, launch->command->items[i]);
+        add_and_free(words, rerun_word(&launch->rerun, launch->command->items[i]));
     return true;
 }
 

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "cli/rerun.h"
 #include "common/agent_options.h"
 #include "common/status.h"
 
@@ -24,8 +25,9 @@ struct jvm_launch {
     const struct string_list *command;
     /* NULL for the current one. */
     const char *directory;
-    /* Borrowed. jvm_start() supplies `status`. */
+    /* Borrowed. jvm_start() supplies `status` and `allow_network`. */
     struct agent_options agent;
+    struct rerun rerun;
     /* What an exploring agent finds on the status page. */
     struct search_request request;
     /* And a replaying one. */

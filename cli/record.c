@@ -5,6 +5,7 @@
 #include "cli/kernel_recording.h"
 #include "cli/kernel_report.h"
 #include "cli/launcher.h"
+#include "cli/rerun.h"
 #include "cli/say.h"
 #include "cli/signals.h"
 #include "cli/trust.h"
@@ -72,6 +73,7 @@ static bool keep(struct json *json, const struct destination *destination, const
     say("recorded %s (%" PRIu64 " event%s, %zu thread%s)%s%s", destination->name, manifest->events,
         summary_plural(manifest->events), manifest->thread_count, summary_plural(manifest->thread_count),
         manifest->cut_short ? "; it was cut short: " : "", manifest->cut_short ? manifest->cut_short : "");
+    rerun_say_lacks(manifest);
     json_string(json, "file", destination->name);
     summary_add_result(json, manifest);
     if (was_observed)

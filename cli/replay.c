@@ -30,6 +30,8 @@ static void announce(const char *name, const struct manifest *manifest, const st
         say("replayed %s, and reproduced %s", name, ending);
     }
     say_lines(verdict->report);
+    if (verdict->outcome == OUTCOME_DIVERGED)
+        rerun_say_lacks(manifest);
     free(ending);
 }
 
@@ -98,13 +100,14 @@ static bool run(struct invocation *invocation, struct error *error)
         return false;
     struct replay_request request = {.path = input.path, .manifest = schedule_manifest(input.reader)};
     bool replayed = replay_request_choose_command(&request, name, &invocation->arguments, error) &&
+                    rerun_settle(&request.rerun, &invocation->arguments, request.command, error) &&
                     replay(invocation, &request, input.temporary < 0 ? name : NULL, error);
 
     input_close(&input);
     return replayed;
 }
 
-static const struct option *const options[] = {&option_trust, NULL};
+static const struct option *const options[] = {&option_trust, &option_define, &option_allow_network, NULL};
 
 const struct command command_replay = {
     .syntax.name = "replay",

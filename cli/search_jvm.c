@@ -65,6 +65,7 @@ bool search_jvm_start(struct search_jvm *self, const struct search_settings *set
     struct jvm_launch launch = {
         .command = &command,
         .directory = settings->directory,
+        .rerun = settings->rerun,
         .agent.mode = AGENT_EXPLORE,
         .agent.in = is_fresh ? NULL : settings->in,
         .agent.hint = task->hint,

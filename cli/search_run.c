@@ -44,6 +44,7 @@ static bool replays(struct search_run *run, const struct failure *failure, struc
         .manifest = schedule_manifest(failure->draft),
         .command = &run->settings->command,
         .directory = run->settings->directory,
+        .rerun = run->settings->rerun,
         .capture = true,
     };
     struct error error;

@@ -65,6 +65,8 @@ const struct option *const search_options[] = {&option_output,
                                                &option_shard,
                                                &option_near,
                                                &option_trust,
+                                               &option_define,
+                                               &option_allow_network,
                                                &option_fail_on_race,
                                                &option_clock_jump,
                                                &option_no_spurious,
@@ -81,6 +83,7 @@ static void set_defaults(struct search_settings *settings)
 
     *settings = (struct search_settings){
         .is_trusted = true,
+        .rerun.allows_network = true,
         .processors = DEFAULT_PROCESSORS,
         .include = &none,
         .exclude = &none,
@@ -125,8 +128,11 @@ static bool adopt_schedule(struct search_settings *settings, const struct argume
     struct replay_request chosen = {.manifest = manifest};
     bool is_stored = arguments->java.count == 0;
 
-    if (!replay_request_choose_command(&chosen, name, arguments, error))
+    if (!replay_request_choose_command(&chosen, name, arguments, error) ||
+        !rerun_settle(&settings->rerun, arguments, chosen.command, error))
         return false;
+    /* To explore a command of one's own is to run it, and not to repeat another's run. */
+    settings->rerun.allows_network |= !is_stored && settings->request.goal == GOAL_SEARCH_NEAR;
     set_command(settings, chosen.command, is_stored && starts_with_processors(chosen.command) ? 2 : 1,
                 enable_assertions);
     settings->directory = chosen.directory;

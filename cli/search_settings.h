@@ -3,6 +3,7 @@
 
 #include "cli/input.h"
 #include "cli/options.h"
+#include "cli/rerun.h"
 #include "common/search.h"
 
 struct search_settings {
@@ -11,6 +12,7 @@ struct search_settings {
     const char *directory;
     /* False if the command came from a schedule under --trust, which is never remembered. */
     bool is_trusted;
+    struct rerun rerun;
     uint32_t processors;
     const struct string_list *include;
     const struct string_list *exclude;

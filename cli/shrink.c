@@ -49,7 +49,8 @@ static bool run(struct invocation *invocation, struct error *error)
     return shrunk;
 }
 
-static const struct option *const options[] = {&option_output, &option_time, &option_trust, NULL};
+static const struct option *const options[] = {&option_output, &option_time,          &option_trust,
+                                               &option_define, &option_allow_network, NULL};
 
 const struct command command_shrink = {
     .syntax.name = "shrink",

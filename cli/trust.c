@@ -4,6 +4,7 @@
 #include "cli/paths.h"
 #include "cli/say.h"
 #include "common/memory.h"
+#include "common/secrets.h"
 #include "report/shell.h"
 
 #include <errno.h>
@@ -100,9 +101,11 @@ static bool list_append(const char *entry, struct error *error)
 
 void trust_remember(const struct string_list *command, const char *directory)
 {
-    char *entry = format_entry(command, directory);
+    struct string_list stored = secrets_leave_out(command);
+    char *entry = format_entry(&stored, directory);
     struct error error;
 
+    string_list_free(&stored);
     if (!list_contains(entry) && !list_append(entry, &error))
         say("this command is not remembered, so its schedules will need --trust: %s", error.message);
     free(entry);

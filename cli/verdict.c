@@ -123,6 +123,7 @@ bool verdict_obtain(const struct replay_request *request, struct verdict *verdic
     struct jvm_launch launch = {
         .command = request->command,
         .directory = request->directory,
+        .rerun = request->rerun,
         .agent = {.mode = AGENT_REPLAY, .in = path_absolute(request->path, error), .marks = request->marks},
         .processors = request->manifest->processors,
         .capture = request->capture,

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "cli/rerun.h"
 #include "common/mending.h"
 #include "schedules/manifest.h"
 
@@ -18,6 +19,7 @@ struct replay_request {
     /* What to run, and where; NULL is the current directory. The caller answers for trusting them. */
     const struct string_list *command;
     const char *directory;
+    struct rerun rerun;
     /* Put the program's output in the verdict, in place of showing it. */
     bool capture;
     /* Have the agent make marks, for the probes. */

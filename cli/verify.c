@@ -90,7 +90,8 @@ static bool run(struct invocation *invocation, struct error *error)
         return false;
     struct replay_request request = {
         .path = input.path, .manifest = schedule_manifest(input.reader), .marks = true};
-    bool worked = replay_request_choose_command(&request, name, &invocation->arguments, error);
+    bool worked = replay_request_choose_command(&request, name, &invocation->arguments, error) &&
+                  rerun_settle(&request.rerun, &invocation->arguments, request.command, error);
     struct probes *probes = worked ? kernel_attach_or_conclude(invocation, PROBES_FOR_REPLAY) : NULL;
 
     if (probes)
@@ -100,7 +101,8 @@ static bool run(struct invocation *invocation, struct error *error)
     return worked;
 }
 
-static const struct option *const options[] = {&option_trust, &option_timings, NULL};
+static const struct option *const options[] = {&option_trust, &option_define, &option_allow_network,
+                                               &option_timings, NULL};
 
 const struct command command_verify = {
     .syntax.name = "verify",

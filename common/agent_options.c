@@ -27,6 +27,7 @@ static const struct option known_options[] = {
     {"found", OPTION_TEXT, offsetof(struct agent_options, found)},
     {"end-deadlock", OPTION_FLAG, offsetof(struct agent_options, end_deadlock)},
     {"debug", OPTION_FLAG, offsetof(struct agent_options, debug)},
+    {"allow-network", OPTION_FLAG, offsetof(struct agent_options, allow_network)},
     {"marks", OPTION_FLAG, offsetof(struct agent_options, marks)},
     {"include", OPTION_LIST, offsetof(struct agent_options, include)},
     {"exclude", OPTION_LIST, offsetof(struct agent_options, exclude)},

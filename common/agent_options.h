@@ -31,6 +31,8 @@ struct agent_options {
     bool end_deadlock;
     /* debug=true: a debugger may pause the replay, so no stall is a divergence. */
     bool debug;
+    /* allow-network=true: a rerun may reach other machines. */
+    bool allow_network;
     /* marks=true: the command's probes are watching; see marks.h. */
     bool marks;
     /* include=, exclude= and fields= may each be given many times. */

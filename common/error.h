@@ -4,11 +4,22 @@
  */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 struct error {
     char message[1024];
 };
+
+/* For a function whose last parameters are `format, ...`. Only a macro can reach those. */
+#define ERROR_SET_FROM_ARGUMENTS(error, format)                                                              \
+    do {                                                                                                     \
+        va_list arguments;                                                                                   \
+        va_start(arguments, format);                                                                         \
+        vsnprintf((error)->message, sizeof(error)->message, format, arguments);                              \
+        va_end(arguments);                                                                                   \
+    } while (0)
 
 /* Fills in the message and returns false, so that a failure is one statement. */
 bool error_set(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -158,6 +158,12 @@ void recorder_end_thread(struct recorder *recorder, struct thread_state *thread)
     journal_end_thread(thread->control);
 }
 
+void recorder_note_lack(struct recorder *recorder, enum input_kind kind)
+{
+    if (!has_stopped(recorder))
+        journal_set_lack(recorder->journal, kind);
+}
+
 void recorder_add_site(struct recorder *recorder, struct point point)
 {
     if (!has_stopped(recorder))

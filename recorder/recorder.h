@@ -28,6 +28,9 @@ void recorder_stop(struct recorder *recorder, const char *reason);
 struct thread_state *recorder_add_thread(struct recorder *recorder, uint32_t parent, const char *name);
 void recorder_end_thread(struct recorder *recorder, struct thread_state *thread);
 
+/* The program has taken input that is not stored. */
+void recorder_note_lack(struct recorder *recorder, enum input_kind kind);
+
 /* Must precede the first event at a site. */
 void recorder_add_site(struct recorder *recorder, struct point point);
 

@@ -54,6 +54,30 @@ char *summary_ending(const struct manifest *manifest)
     }
 }
 
+static char *list_lacks(const struct manifest *manifest)
+{
+    char *text = memory_string("");
+
+    for (size_t i = 0; i < manifest->lacks.count; i++) {
+        char *longer = memory_format("%s%s%s", text, i ? ", " : "", manifest->lacks.items[i]);
+
+        free(text);
+        text = longer;
+    }
+    return text;
+}
+
+char *summary_lacks(const struct manifest *manifest)
+{
+    if (!manifest->lacks.count)
+        return NULL;
+    char *kinds = list_lacks(manifest);
+    char *text = memory_format("the recorded run took input that a replay lacks, from: %s", kinds);
+
+    free(kinds);
+    return text;
+}
+
 static const char *origin_of(const struct manifest *manifest)
 {
     return manifest->explored ? "explored" : "recorded";
@@ -113,6 +137,8 @@ void summary_print(FILE *out, const char *path, const struct manifest *manifest)
         print_and_free(out, "Exception:", describe_exception(manifest, &manifest->exceptions[i]));
     if (manifest->cut_short)
         print_field(out, "Cut short:", manifest->cut_short);
+    if (manifest->lacks.count)
+        print_and_free(out, "Lacks input:", list_lacks(manifest));
     print_and_free(out, "Duration:", memory_format("%.3f s", (double)manifest->milliseconds / 1e3));
     print_and_free(out, "Events:", memory_format("%" PRIu64, manifest->events));
     print_and_free(out, "Switches:", memory_format("%" PRIu64, manifest->switches));
@@ -125,6 +151,7 @@ void summary_add_result(struct json *json, const struct manifest *manifest)
     json_unsigned(json, "switches", manifest->switches);
     json_signed(json, "exit_status", manifest->exit_status);
     json_string(json, "cut_short", manifest->cut_short);
+    json_strings(json, "lacks", &manifest->lacks);
     json_begin_array(json, "exceptions");
     for (size_t i = 0; i < manifest->exception_count; i++) {
         json_begin_object(json, NULL);

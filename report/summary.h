@@ -9,6 +9,9 @@
 /* How the run ended, such as "exit status 2" or "a deadlock". It is unescaped; the caller frees it. */
 char *summary_ending(const struct manifest *manifest);
 
+/* A sentence on the input that the schedule does not hold, for the caller to free, or NULL. */
+char *summary_lacks(const struct manifest *manifest);
+
 /* "s" unless the count is 1. */
 const char *summary_plural(uint64_t count);
 

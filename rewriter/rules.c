@@ -160,6 +160,7 @@ const struct rule rewrite_rules[] = {
     {"sun/security/provider/*", "*", NULL, RULE_MUTE},
     {"java/security/Provider*", "*", NULL, RULE_MUTE},
     {"java/security/Security", "*", NULL, RULE_MUTE},
+    {"java/security/SecureRandom", "next", NULL, RULE_KEEP},
     {"java/security/SecureRandom", "*", NULL, RULE_MUTE},
     {"javax/crypto/JceSecurity*", "*", NULL, RULE_MUTE},
     {"java/util/logging/LogManager*", "*", NULL, RULE_MUTE},
@@ -233,7 +234,8 @@ const struct rule rewrite_rules[] = {
     {"java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", RULE_CALL_REPLACE, "identityHashCode"},
     {"java/lang/Math", "random", "()D", RULE_CALL_REPLACE, "random"},
     {"java/lang/Object", "hashCode", "()I", RULE_NATIVE_BODY, "identityHashCode"},
-    {"java/security/SecureRandom", "nextBytes", "([B)V", RULE_RETURN, "secureBytes", SITE_SECURE_RANDOM},
+    {"java/security/SecureRandom", "nextBytes", NULL, RULE_RETURN, "secureBytes", SITE_SECURE_RANDOM},
+    {"java/security/SecureRandom", "ge*Seed", "(I)[B", RULE_RETURN, "secureSeed", SITE_SECURE_RANDOM},
 
     /* Reflection and method handles reach these natives, with a generated call instruction or with none. */
     {"jdk/internal/reflect/Generated*", "*", NULL, RULE_SKIP},

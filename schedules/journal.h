@@ -8,6 +8,7 @@
 #pragma once
 
 #include "common/error.h"
+#include "schedules/input_kind.h"
 #include "schedules/manifest.h"
 #include "schedules/record.h"
 
@@ -60,6 +61,7 @@ bool journal_exception(struct journal *journal, uint32_t thread, const char *des
  */
 void journal_set_milliseconds(struct journal *journal, uint64_t milliseconds);
 void journal_cut_short(struct journal *journal, const char *reason);
+void journal_set_lack(struct journal *journal, enum input_kind kind);
 void journal_set_deadlocked(struct journal *journal);
 void journal_set_livelocked(struct journal *journal);
 

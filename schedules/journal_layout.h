@@ -44,7 +44,9 @@ struct journal_header {
     /* The file is at least this long. */
     _Atomic uint64_t size;
     _Atomic uint64_t milliseconds;
-    uint64_t reserved;
+    /* A bit for each enum input_kind that the run took, and that is not stored. */
+    _Atomic uint32_t lacks;
+    uint32_t reserved;
     char cut_reason[JOURNAL_REASON_BYTES];
     /* The start of the one stream that all threads share, under a lock. */
     struct journal_chunk notes;

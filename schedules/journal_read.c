@@ -402,6 +402,9 @@ static bool read_journal(struct journal_reader *reader, struct error *error)
     if (!read_notes(reader, error))
         return false;
     reader->manifest->milliseconds = header->milliseconds;
+    for (enum input_kind kind = 0; kind < INPUT_KIND_COUNT; kind++)
+        if (header->lacks & 1U << kind)
+            string_list_add(&reader->manifest->lacks, input_kind_name(kind));
     if (reader->marks & JOURNAL_CUT_SHORT)
         reader->manifest->cut_short = memory_format("%.*s", JOURNAL_REASON_BYTES, header->cut_reason);
     return true;

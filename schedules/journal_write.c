@@ -459,6 +459,11 @@ void journal_cut_short(struct journal *journal, const char *reason)
     pthread_mutex_unlock(&journal->lock);
 }
 
+void journal_set_lack(struct journal *journal, enum input_kind kind)
+{
+    journal->header->lacks |= 1U << kind;
+}
+
 void journal_set_deadlocked(struct journal *journal)
 {
     journal->header->marks |= JOURNAL_DEADLOCKED;

@@ -54,6 +54,8 @@ struct manifest {
     int exit_status;
     /* Why the schedule stops before the program did, or NULL if it is whole. */
     char *cut_short;
+    /* The kinds of input that a recorded run took and that are not stored; see input_kind.h. */
+    struct string_list lacks;
     uint64_t milliseconds;
     uint64_t events;
     /* How many records of each type there are. The last record counts as a switch. */

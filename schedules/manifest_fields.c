@@ -84,6 +84,7 @@ const struct field manifest_fields[] = {
     FIELD(manifest, outcome, FIELD_OUTCOME),
     FIELD(manifest, exit_status, FIELD_INT),
     FIELD(manifest, cut_short, FIELD_OPTIONAL_TEXT),
+    FIELD(manifest, lacks, FIELD_TEXT_LIST),
     FIELD(manifest, milliseconds, FIELD_NUMBER64),
     FIELD(manifest, events, FIELD_NUMBER64),
     FIELD(manifest, switches, FIELD_NUMBER64),

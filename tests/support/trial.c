@@ -8,6 +8,7 @@
 static struct CMUnitTest *tests;
 static size_t test_count;
 static size_t test_capacity;
+static size_t first_of_line;
 
 static int set_up(void **state)
 {
@@ -50,6 +51,7 @@ static bool line_runs_on(const char *line, const struct jdk *jdk)
 
 void trials_add(const char *name, void (*check)(struct trial *trial), const char *line, const void *row)
 {
+    first_of_line = test_count;
     for (const struct jdk *jdk = jdk_list(); jdk->home; jdk++) {
         if (!line_runs_on(line, jdk))
             continue;
@@ -60,6 +62,12 @@ void trials_add(const char *name, void (*check)(struct trial *trial), const char
         tests[test_count++] = (struct CMUnitTest){memory_format("%s: %s, on %d", name, line, jdk->version),
                                                   run_check, set_up, tear_down, trial};
     }
+}
+
+void trials_keep_one(void)
+{
+    if (test_count > first_of_line)
+        test_count = first_of_line + 1;
 }
 
 int trials_run(const char *pattern)

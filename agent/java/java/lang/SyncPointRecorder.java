@@ -636,12 +636,20 @@ public final class SyncPointRecorder {
         Shutdown.halt(status);
     }
 
-    /** The bytes of a SecureRandom, which a search must be able to repeat. A recording never holds them. */
+    /** The bytes of a SecureRandom, which are an input, and which a search must be able to repeat. */
     public static void secureBytes(Object bytes, int site) {
         long t = active();
+        if (t != 0) {
+            secureInput(bytes);
+        }
         if (mode == SERIAL && mayAct(t)) {
             methodEvent(t, null, bytes, site);
         }
+    }
+
+    public static Object secureSeed(Object bytes, Object self, int site) {
+        secureBytes(bytes, site);
+        return bytes;
     }
 
     /** Gives the table of child processes so many bins that those alive at once have one each. */
@@ -653,6 +661,8 @@ public final class SyncPointRecorder {
     }
 
     private static native void exiting(int status, boolean runsHooks);
+
+    private static native void secureInput(Object bytes);
 
     private static native void escaped(int site);
 
