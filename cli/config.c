@@ -2,13 +2,13 @@
 
 #include "cli/config_search.h"
 #include "cli/config_value.h"
+#include "cli/paths.h"
 #include "cli/say.h"
 #include "cli/spelling.h"
 #include "common/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     DASHES = sizeof "--" - 1
@@ -217,10 +217,7 @@ static void add_defaults(const struct config_file *file, const struct syntax *ru
 /* Nobody asked for this file, so it must not be a pipe that keeps the command waiting. */
 static bool check_found(const char *path, struct error *error)
 {
-    struct stat file;
-
-    return stat(path, &file) != 0 || S_ISREG(file.st_mode) ||
-           error_set(error, "cannot read %s: it is not a regular file", path);
+    return path_is_regular(path) || error_set(error, "cannot read %s: it is not a regular file", path);
 }
 
 bool config_apply(const struct syntax *syntaxes, size_t count, const struct syntax *running,

@@ -15,7 +15,6 @@ enum {
 };
 
 static const char *const file_names[] = {CONFIG_NAME, "reweave.yml"};
-static const char *const checkout_marks[] = {".git", ".hg", ".svn"};
 
 /* In a container, a checkout often belongs to another user than the one who works in it. */
 static bool is_stranger(uid_t owner, const struct stat *current)
@@ -43,15 +42,10 @@ static char *find_in(const char *folder, const struct stat *current)
 static bool is_top(const char *folder)
 {
     char *itself = memory_format("%s.", folder);
-    bool found = path_is_same_file(itself, "/") || path_is_same_file(itself, getenv("HOME"));
+    bool found = path_is_same_file(itself, "/") || path_is_same_file(itself, getenv("HOME")) ||
+                 path_is_checkout(itself);
 
     free(itself);
-    for (size_t i = 0; !found && i < COUNT_OF(checkout_marks); i++) {
-        char *mark = memory_format("%s%s", folder, checkout_marks[i]);
-
-        found = access(mark, F_OK) == 0;
-        free(mark);
-    }
     return found;
 }
 

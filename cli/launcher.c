@@ -7,10 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#define AGENT_FROM_COMMAND "../lib/libreweave.so"
+#define AGENT_NAME "libreweave.so"
 #define DEFAULT_SEARCH_PATH "/usr/local/bin:/usr/bin:/bin"
 #define SCRIPT_MAGIC "#!"
 /* Every JDK's launcher links to this library, whatever it has been renamed to. */
@@ -27,9 +26,7 @@ static const char *const other_tools[] = {"ant",   "gradle", "gradlew", "jar",  
 
 static bool is_executable(const char *path)
 {
-    struct stat status;
-
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+    return path_is_regular(path) && access(path, X_OK) == 0;
 }
 
 static char *search_path(const char *name)
@@ -109,7 +106,7 @@ char *launcher_find(const char *name, struct error *error)
     return absolute;
 }
 
-char *launcher_find_agent(struct error *error)
+char *launcher_find_library(const char *name, struct error *error)
 {
     char *command = realpath("/proc/self/exe", NULL);
 
@@ -118,13 +115,18 @@ char *launcher_find_agent(struct error *error)
         return NULL;
     }
     *strrchr(command, '/') = '\0';
-    char *expected = memory_format("%s/" AGENT_FROM_COMMAND, command);
-    char *agent = realpath(expected, NULL);
+    char *expected = memory_format("%s/../lib/%s", command, name);
+    char *library = realpath(expected, NULL);
 
-    if (!agent)
-        error_set(error, "cannot find the agent %s: %s; keep reweave's bin and lib folders side by side",
-                  expected, strerror(errno));
+    if (!library)
+        error_set(error, "cannot find %s: %s; keep reweave's bin and lib folders side by side", expected,
+                  strerror(errno));
     free(expected);
     free(command);
-    return agent;
+    return library;
+}
+
+char *launcher_find_agent(struct error *error)
+{
+    return launcher_find_library(AGENT_NAME, error);
 }

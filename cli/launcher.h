@@ -14,5 +14,6 @@
  */
 char *launcher_find(const char *name, struct error *error);
 
-/* The agent library, in ../lib from the command. The caller frees the path. */
+/* One of reweave's own files, in ../lib from the command. The caller frees the path. */
+char *launcher_find_library(const char *name, struct error *error);
 char *launcher_find_agent(struct error *error);

@@ -40,6 +40,27 @@ bool path_is_same_file(const char *path, const char *other)
            (stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino);
 }
 
+bool path_is_regular(const char *path)
+{
+    struct stat file;
+
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+bool path_is_checkout(const char *folder)
+{
+    static const char *const marks[] = {".git", ".hg", ".svn"};
+    bool found = false;
+
+    for (size_t i = 0; !found && i < COUNT_OF(marks); i++) {
+        char *mark = memory_format("%s/%s", folder, marks[i]);
+
+        found = access(mark, F_OK) == 0;
+        free(mark);
+    }
+    return found;
+}
+
 char *path_read_file(const char *path, size_t limit, size_t *size, struct error *error)
 {
     FILE *file = fopen(path, "re");

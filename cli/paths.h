@@ -13,6 +13,11 @@ char *path_absolute(const char *path, struct error *error);
 /* `other` may be NULL. */
 bool path_is_same_file(const char *path, const char *other);
 
+bool path_is_regular(const char *path);
+
+/* True if the folder is the root of a working copy of Git, Mercurial or Subversion. */
+bool path_is_checkout(const char *folder);
+
 /* All of a file or a pipe, followed by a zero that `size` does not count. */
 char *path_read_file(const char *path, size_t limit, size_t *size, struct error *error);
 

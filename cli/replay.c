@@ -1,7 +1,7 @@
 /* reweave replay: runs a program again as its schedule says. */
 #include "cli/replay.h"
 
-#include "cli/input.h"
+#include "cli/jdk_search.h"
 #include "cli/mend.h"
 #include "cli/say.h"
 #include "cli/signals.h"
@@ -10,6 +10,14 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+static void say_other_release(const char *name, const char *stored, const char *running)
+{
+    if (!*running || jdk_is_same_release(stored, running))
+        return;
+    say("the schedule is from JDK %s, and this is %s, whose own classes may differ", stored, running);
+    say("install that release, or search for the failure on this one: reweave explore --near %s", name);
+}
 
 static void announce(const char *name, const struct manifest *manifest, const struct verdict *verdict)
 {
@@ -30,8 +38,10 @@ static void announce(const char *name, const struct manifest *manifest, const st
         say("replayed %s, and reproduced %s", name, ending);
     }
     say_lines(verdict->report);
-    if (verdict->outcome == OUTCOME_DIVERGED)
+    if (verdict->outcome == OUTCOME_DIVERGED) {
         rerun_say_lacks(manifest);
+        say_other_release(name, manifest->java_version, verdict->java_version);
+    }
     free(ending);
 }
 
@@ -71,10 +81,10 @@ static void report_mending(struct json *json, const struct mending *mending)
     json_strings(json, "racing_fields", &mending->fields);
 }
 
-/* `keep_as` is as for mend(). */
-static bool replay(struct invocation *invocation, const struct replay_request *request, const char *keep_as,
+static bool replay(struct invocation *invocation, const struct input *input, struct replay_request *request,
                    struct error *error)
 {
+    const char *keep_as = input->temporary < 0 ? invocation->arguments.operand : NULL;
     int64_t started_at = clock_nanos(CLOCK_MONOTONIC);
     struct mending mending = {0};
     struct verdict verdict;
@@ -90,7 +100,7 @@ static bool replay(struct invocation *invocation, const struct replay_request *r
     return obtained;
 }
 
-static bool run(struct invocation *invocation, struct error *error)
+bool replay_with(struct invocation *invocation, replay_job *job, struct error *error)
 {
     const char *name = invocation->arguments.operand;
     struct input input;
@@ -99,12 +109,17 @@ static bool run(struct invocation *invocation, struct error *error)
     if (!input_open(&input, name, error))
         return false;
     struct replay_request request = {.path = input.path, .manifest = schedule_manifest(input.reader)};
-    bool replayed = replay_request_choose_command(&request, name, &invocation->arguments, error) &&
-                    rerun_settle(&request.rerun, &invocation->arguments, request.command, error) &&
-                    replay(invocation, &request, input.temporary < 0 ? name : NULL, error);
+    bool worked = replay_request_choose_command(&request, name, &invocation->arguments, error) &&
+                  rerun_settle(&request.rerun, &invocation->arguments, request.command, error) &&
+                  job(invocation, &input, &request, error);
 
     input_close(&input);
-    return replayed;
+    return worked;
+}
+
+static bool run(struct invocation *invocation, struct error *error)
+{
+    return replay_with(invocation, replay, error);
 }
 
 static const struct option *const options[] = {&option_trust, &option_define, &option_allow_network, NULL};

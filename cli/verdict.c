@@ -1,37 +1,21 @@
 #include "cli/verdict.h"
 
 #include "cli/jvm.h"
-#include "cli/launcher.h"
 #include "cli/paths.h"
+#include "cli/relocation.h"
+#include "cli/say.h"
 #include "cli/signals.h"
 #include "cli/trust.h"
 #include "common/clock.h"
 #include "common/memory.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-/* A schedule from another machine may name a JDK or a directory that this one lacks. */
-static bool check_stored_command(const struct manifest *manifest, struct error *error)
-{
-    if (manifest->command.count == 0)
-        return error_set(error, "there is none");
-    if (access(manifest->directory, X_OK) != 0)
-        return error_set(error, "cannot enter %s: %s", manifest->directory, strerror(errno));
-    char *launcher = launcher_find(manifest->command.items[0], error);
-    bool found = launcher != NULL;
-
-    free(launcher);
-    return found;
-}
 
 bool replay_request_choose_command(struct replay_request *request, const char *name,
                                    const struct arguments *arguments, struct error *error)
 {
-    const struct manifest *manifest = request->manifest;
-    struct error cause;
+    /* A process runs the command of one schedule, and its callers keep pointers into it to the end. */
+    static struct relocation stored;
 
     if (arguments->java.count) {
         request->command = &arguments->java;
@@ -39,15 +23,18 @@ bool replay_request_choose_command(struct replay_request *request, const char *n
         trust_remember_typed(request->command);
         return true;
     }
-    request->command = &manifest->command;
-    request->directory = manifest->directory;
-    if (!arguments_has(arguments, &option_trust) &&
-        !trust_check(name, request->command, request->directory, error))
-        return false;
-    if (!check_stored_command(manifest, &cause))
-        return error_set(error, "give your own command after --, since the one in %s does not work here: %s",
-                         name, cause.message);
-    return true;
+    relocation_free(&stored);
+    bool works = relocation_find(&stored, request->manifest, name, error);
+
+    for (size_t i = 0; i < stored.remarks.count; i++)
+        say("%s", stored.remarks.items[i]);
+    if (!works)
+        return error_prefix(error, "give your own command after --, since the one in %s does not work here",
+                            name);
+    request->command = &stored.command;
+    request->directory = stored.directory;
+    return arguments_has(arguments, &option_trust) ||
+           trust_check(name, request->command, request->directory, error);
 }
 
 static bool ends_at_a_standstill(const struct manifest *manifest)

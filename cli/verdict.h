@@ -50,8 +50,9 @@ struct verdict {
 };
 
 /*
- * Sets the request's command and directory: the user's own after "--", or else the stored ones, if
- * --trust or the rule in trust.h allows. `name` is the schedule's, for messages.
+ * Sets the request's command and directory: the user's own after "--", or else the stored ones as
+ * relocation.h finds them here, if --trust or the rule in trust.h allows. They last until the next call.
+ * `name` is the schedule's.
  */
 bool replay_request_choose_command(struct replay_request *request, const char *name,
                                    const struct arguments *arguments, struct error *error);

@@ -1,6 +1,5 @@
 /* reweave verify: replays a schedule under the probes, and says whether the kernel saw it. */
 #include "cli/command.h"
-#include "cli/input.h"
 #include "cli/kernel_report.h"
 #include "cli/replay.h"
 #include "cli/say.h"
@@ -80,25 +79,21 @@ static bool observe(struct invocation *invocation, struct probes *probes, struct
     return obtained;
 }
 
+static bool verify(struct invocation *invocation, const struct input *input, struct replay_request *request,
+                   struct error *error)
+{
+    struct probes *probes = kernel_attach_or_conclude(invocation, PROBES_FOR_REPLAY);
+
+    request->marks = true;
+    bool worked = !probes || observe(invocation, probes, input->reader, request, error);
+
+    probes_detach(probes);
+    return worked;
+}
+
 static bool run(struct invocation *invocation, struct error *error)
 {
-    const char *name = invocation->arguments.operand;
-    struct input input;
-
-    json_string(invocation->json, "file", name);
-    if (!input_open(&input, name, error))
-        return false;
-    struct replay_request request = {
-        .path = input.path, .manifest = schedule_manifest(input.reader), .marks = true};
-    bool worked = replay_request_choose_command(&request, name, &invocation->arguments, error) &&
-                  rerun_settle(&request.rerun, &invocation->arguments, request.command, error);
-    struct probes *probes = worked ? kernel_attach_or_conclude(invocation, PROBES_FOR_REPLAY) : NULL;
-
-    if (probes)
-        worked = observe(invocation, probes, input.reader, &request, error);
-    probes_detach(probes);
-    input_close(&input);
-    return worked;
+    return replay_with(invocation, verify, error);
 }
 
 static const struct option *const options[] = {&option_trust, &option_define, &option_allow_network,

@@ -24,7 +24,7 @@ static const char *const options_with_value[] = {
     "--source",      "--patch-module", "--describe-module", "-d",
 };
 
-static bool takes_value(const char *option)
+bool java_option_takes_value(const char *option)
 {
     for (size_t i = 0; i < COUNT_OF(options_with_value); i++)
         if (strcmp(option, options_with_value[i]) == 0)
@@ -168,7 +168,7 @@ static char *jar_main_class(const char *path)
     return name;
 }
 
-static bool is_source_file(const char *argument)
+bool java_is_source_file(const char *argument)
 {
     const char *extension = strrchr(argument, '.');
 
@@ -190,10 +190,10 @@ static char *find_main_class(const struct string_list *arguments)
         if (argument[0] != '-' && is_jar)
             return jar_main_class(argument);
         if (argument[0] != '-')
-            return is_source || is_source_file(argument) ? file_stem(argument) : simple_name(argument);
+            return is_source || java_is_source_file(argument) ? file_stem(argument) : simple_name(argument);
         is_jar |= strcmp(argument, "-jar") == 0;
         is_source |= strncmp(argument, "--source", strlen("--source")) == 0;
-        i += takes_value(argument);
+        i += java_option_takes_value(argument);
     }
     return NULL;
 }

@@ -117,10 +117,10 @@ static void a_terminal_is_asked(void **state)
     REWEAVE(0, "replay", "a.rws");
 }
 
-static void a_missing_launcher_suggests_a_command_of_ones_own(void **state)
+static void a_broken_launcher_suggests_a_command_of_ones_own(void **state)
 {
     REWEAVE(0, "record", "-o", "a.rws", "--", "java");
-    assert_int_equal(unlink(scratch_path(state, "jdk/java")), 0);
+    assert_int_equal(chmod(scratch_path(state, "jdk/java"), S_IRUSR), 0);
     const struct process *run = REWEAVE(EXIT_TROUBLE, "replay", "a.rws");
 
     assert_contains(run->err, "give your own command");
@@ -219,7 +219,7 @@ int main(int argc, char **argv)
         cli_test(a_strangers_command_needs_trust_every_time),
         cli_test(only_the_very_same_command_is_trusted),
         cli_test(a_terminal_is_asked),
-        cli_test(a_missing_launcher_suggests_a_command_of_ones_own),
+        cli_test(a_broken_launcher_suggests_a_command_of_ones_own),
         cli_test(the_verdict_needs_both_the_agent_and_the_exit_status),
         cli_test(the_jvm_ends_with_the_replay),
         cli_test(show_describes_the_run_and_lists_its_records),

@@ -7,7 +7,6 @@
 #include "common/memory.h"
 #include "tests/support/dice.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,21 +19,6 @@ static const struct syntax syntaxes[] = {
     {.name = "test", .options = test_options},
 };
 static const struct syntax *const explore = &syntaxes[0], *const test = &syntaxes[1];
-
-static int original_directory;
-
-static int enter_scratch(void **state)
-{
-    original_directory = open(".", O_PATH | O_CLOEXEC);
-    return scratch_setup(state) || chdir(scratch_path(state, "."));
-}
-
-static int leave_scratch(void **state)
-{
-    return fchdir(original_directory) || close(original_directory) || scratch_teardown(state);
-}
-
-#define config_test(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
 
 /* The options in force, in the order of the syntax, or else the error. The caller frees it. */
 static char *settle(const struct syntax *syntax, const char *command_line)
@@ -256,13 +240,13 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cli_test(the_command_obeys_the_file),
-        config_test(higher_layers_hide_lower_ones),
-        config_test(paths_start_from_the_file),
-        config_test(mistakes_name_their_line_and_cause),
-        config_test(editors_make_no_difference),
-        config_test(any_text_is_taken_or_refused_with_a_line),
-        config_test(the_search_stays_within_the_project),
-        config_test(a_strangers_file_is_not_obeyed),
+        scratch_test_inside(higher_layers_hide_lower_ones),
+        scratch_test_inside(paths_start_from_the_file),
+        scratch_test_inside(mistakes_name_their_line_and_cause),
+        scratch_test_inside(editors_make_no_difference),
+        scratch_test_inside(any_text_is_taken_or_refused_with_a_line),
+        scratch_test_inside(the_search_stays_within_the_project),
+        scratch_test_inside(a_strangers_file_is_not_obeyed),
     };
 
     (void)argc;

@@ -5,6 +5,7 @@
 #include "tests/support/test.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
@@ -47,6 +48,19 @@ int scratch_teardown(void **state)
     free(scratch->folder);
     free(scratch);
     return status;
+}
+
+static int original_directory;
+
+int scratch_enter(void **state)
+{
+    original_directory = open(".", O_PATH | O_CLOEXEC);
+    return scratch_setup(state) || chdir(scratch_path(state, "."));
+}
+
+int scratch_leave(void **state)
+{
+    return fchdir(original_directory) || close(original_directory) || scratch_teardown(state);
 }
 
 const char *scratch_path(void **state, const char *format, ...)

@@ -9,6 +9,11 @@ int scratch_setup(void **state);
 int scratch_teardown(void **state);
 #define scratch_test(test) cmocka_unit_test_setup_teardown(test, scratch_setup, scratch_teardown)
 
+/* The same, and the test runs with that folder as the current one. */
+int scratch_enter(void **state);
+int scratch_leave(void **state);
+#define scratch_test_inside(test) cmocka_unit_test_setup_teardown(test, scratch_enter, scratch_leave)
+
 /* An absolute path within that folder. It lasts until the tear-down. */
 const char *scratch_path(void **state, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

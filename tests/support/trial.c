@@ -112,7 +112,7 @@ static struct string_list parse_command(const struct jdk *jdk, char *text)
         char *word = strsep(&text, " ");
         if (strcmp(word, "reweave") == 0)
             add_owned(&command, realpath(TEST_COMMAND, NULL));
-        else if (!command.count || strcmp(word, "java") == 0)
+        else if ((!command.count && *word != '/') || strcmp(word, "java") == 0)
             add_owned(&command, jdk_tool(jdk, word));
         else if (*word)
             string_list_add(&command, word);

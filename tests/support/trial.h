@@ -46,7 +46,7 @@ int trials_run(const char *pattern);
 
 /*
  * Runs a command in the scratch folder, and fails the test unless it has this status. Its words are split
- * at spaces. "reweave" and the JDK's tools may come first, and "java" after "--". "java[LINE]" stands for
+ * at spaces. "reweave", a JDK tool or a path comes first, and "java" after "--". "java[LINE]" stands for
  * a line's command. The process lasts until the trial ends.
  */
 struct process *trial_run(struct trial *trial, int status, const char *format, ...)
