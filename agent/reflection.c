@@ -6,6 +6,7 @@
 #include "common/table.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -57,56 +58,126 @@ static const struct changed_class *changes_of(JNIEnv *env, jclass class)
     return changes;
 }
 
-/* Returns false for a method that the rewriter added. */
-static bool repair_method(JNIEnv *env, const struct changed_class *changes, jobject method)
-{
+/* A Method as the JVM made it. Its jmethodID is no use, since asking for that initialises its class. */
+struct declared {
+    jsize index;
     char *name;
     char *descriptor;
+};
 
-    if ((*agent.jvmti)
-            ->GetMethodName(agent.jvmti, (*env)->FromReflectedMethod(env, method), &name, &descriptor, NULL))
-        return true;
-    for (size_t i = 0; i < changes->count; i++) {
-        const struct changed_method *changed = &changes->methods[i];
-        if (strcmp(changed->name, name) != 0 || strcmp(changed->descriptor, descriptor) != 0)
-            continue;
-        jclass type = (*env)->GetObjectClass(env, method);
-        (*env)->SetIntField(env, method, jni_field(env, type, "modifiers", "I"), changed->original_flags);
-        (*env)->DeleteLocalRef(env, type);
-    }
-    bool is_original = strncmp(name, REWRITER_NATIVE_PREFIX, strlen(REWRITER_NATIVE_PREFIX)) != 0;
-    jni_release(name);
-    jni_release(descriptor);
-    return is_original;
+struct method_fields {
+    jfieldID name, parameters, result, modifiers;
+};
+
+static void print_type(JNIEnv *env, jclass type, FILE *out)
+{
+    char *signature = NULL;
+
+    (*agent.jvmti)->GetClassSignature(agent.jvmti, type, &signature, NULL);
+    fputs(signature ? signature : "", out);
+    jni_release(signature);
+    (*env)->DeleteLocalRef(env, type);
 }
 
-static jobjectArray shorten(JNIEnv *env, jobjectArray methods, jsize count)
+static char *descriptor_of(JNIEnv *env, const struct method_fields *fields, jobject method)
 {
-    jobjectArray shorter =
-        (*env)->NewObjectArray(env, count, jni_class(env, "java/lang/reflect/Method"), NULL);
+    jobjectArray parameters = (*env)->GetObjectField(env, method, fields->parameters);
+    jsize count = (*env)->GetArrayLength(env, parameters);
+    char *descriptor;
+    size_t size;
+    FILE *out = open_memstream(&descriptor, &size);
 
-    for (jsize i = 0; shorter && i < count; i++) {
+    if (!out)
+        abort();
+    fputc('(', out);
+    for (jsize i = 0; i < count; i++)
+        print_type(env, (*env)->GetObjectArrayElement(env, parameters, i), out);
+    fputc(')', out);
+    print_type(env, (*env)->GetObjectField(env, method, fields->result), out);
+    fclose(out);
+    (*env)->DeleteLocalRef(env, parameters);
+    return descriptor;
+}
+
+static struct declared describe(JNIEnv *env, const struct method_fields *fields, jobject method, jsize index)
+{
+    jstring name = (*env)->GetObjectField(env, method, fields->name);
+    struct declared declared = {index, jni_string(env, name), descriptor_of(env, fields, method)};
+
+    (*env)->DeleteLocalRef(env, name);
+    return declared;
+}
+
+static void restore_modifiers(JNIEnv *env, const struct method_fields *fields,
+                              const struct changed_class *changes, const struct declared *declared,
+                              jobject method)
+{
+    for (size_t i = 0; changes && i < changes->count; i++) {
+        const struct changed_method *changed = &changes->methods[i];
+        if (strcmp(changed->name, declared->name) == 0 &&
+            strcmp(changed->descriptor, declared->descriptor) == 0)
+            (*env)->SetIntField(env, method, fields->modifiers, changed->original_flags);
+    }
+}
+
+static int compare_methods(const void *one, const void *other)
+{
+    const struct declared *a = one, *b = other;
+    int order = strcmp(a->name, b->name);
+
+    return order ? order : strcmp(a->descriptor, b->descriptor);
+}
+
+static void declared_free(struct declared *declared)
+{
+    free(declared->name);
+    free(declared->descriptor);
+}
+
+/* Returns how many of the methods are not the rewriter's own. */
+static jsize list_originals(JNIEnv *env, jclass class, jclass type, jobjectArray methods,
+                            struct declared *originals)
+{
+    const struct changed_class *changes = changes_of(env, class);
+    struct method_fields fields = {
+        jni_field(env, type, "name", "Ljava/lang/String;"),
+        jni_field(env, type, "parameterTypes", "[Ljava/lang/Class;"),
+        jni_field(env, type, "returnType", "Ljava/lang/Class;"),
+        jni_field(env, type, "modifiers", "I"),
+    };
+    jsize kept = 0;
+
+    for (jsize i = 0, count = (*env)->GetArrayLength(env, methods); i < count; i++) {
         jobject method = (*env)->GetObjectArrayElement(env, methods, i);
-        (*env)->SetObjectArrayElement(env, shorter, i, method);
+        struct declared declared = describe(env, &fields, method, i);
+
+        restore_modifiers(env, &fields, changes, &declared, method);
+        if (strncmp(declared.name, REWRITER_NATIVE_PREFIX, strlen(REWRITER_NATIVE_PREFIX)) != 0)
+            originals[kept++] = declared;
+        else
+            declared_free(&declared);
         (*env)->DeleteLocalRef(env, method);
     }
-    return shorter;
+    return kept;
 }
 
 jobjectArray reflection_repair(JNIEnv *env, jclass class, jobjectArray methods)
 {
-    const struct changed_class *changes = changes_of(env, class);
+    jclass type = jni_class(env, "java/lang/reflect/Method");
+    struct declared *originals =
+        memory_new((size_t)(*env)->GetArrayLength(env, methods) + 1, sizeof *originals);
+    jsize count = list_originals(env, class, type, methods, originals);
+    jobjectArray sorted = (*env)->NewObjectArray(env, count, type, NULL);
 
-    if (!changes)
-        return methods;
-
-    jsize count = (*env)->GetArrayLength(env, methods);
-    jsize kept = 0;
+    qsort(originals, (size_t)count, sizeof *originals, compare_methods);
     for (jsize i = 0; i < count; i++) {
-        jobject method = (*env)->GetObjectArrayElement(env, methods, i);
-        if (repair_method(env, changes, method))
-            (*env)->SetObjectArrayElement(env, methods, kept++, method);
+        jobject method = sorted ? (*env)->GetObjectArrayElement(env, methods, originals[i].index) : NULL;
+
+        if (method)
+            (*env)->SetObjectArrayElement(env, sorted, i, method);
         (*env)->DeleteLocalRef(env, method);
+        declared_free(&originals[i]);
     }
-    return kept == count ? methods : shorten(env, methods, kept);
+    free(originals);
+    return sorted;
 }
