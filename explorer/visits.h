@@ -24,9 +24,15 @@ static inline struct place visits_place(const struct tally *visits, const struct
     return (struct place){step->site, visits_get(visits, step->thread_key, step->site)};
 }
 
-/* Counts a step as taken, and returns its place. */
+/*
+ * Counts a step as taken, and returns its place. Counting starts over where the main thread starts its first
+ * child, since a fresh JVM takes more steps to get there than one whose caches are full.
+ */
 static inline struct place visits_add(struct tally *visits, const struct step *step)
 {
+    if (step->kind == SITE_THREAD_START && step->thread == 0 &&
+        visits_get(visits, step->thread_key, step->site) == 0)
+        tally_clear(visits);
     return (struct place){step->site, (*tally_at(visits, visits_key(step->thread_key, step->site)))++};
 }
 
