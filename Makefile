@@ -47,7 +47,7 @@ MAKEFLAGS += --no-print-directory
 all: $(COMMAND) $(AGENT) ## build the command and the agent
 
 help: ## show this text
-	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-11s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile junit/junit.mk | awk -F'|' '{ printf "  make %-17s %s\n", $$1, $$2 }'
 	@echo
 	@echo '  BUILD=DIR        build there instead of in build/'
 	@echo '  BENCHES="a b"    run only bench/a.c and bench/b.c'
@@ -93,7 +93,11 @@ $(BUILD)/gen/exports.map:
 $(AGENT): private LIBS += -Wl,--version-script=$(BUILD)/gen/exports.map
 $(AGENT): | $(BUILD)/gen/exports.map
 
+# The jar carries the libraries in lib/. Unlike a RUNPATH, this also holds for those that they need.
+$(COMMAND) $(AGENT): private LIBS += -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
+
 include agent/agent.mk
+include junit/junit.mk
 
 # Java programs
 

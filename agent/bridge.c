@@ -8,6 +8,7 @@
 #include "agent/outside.h"
 #include "agent/sites.h"
 #include "agent/stack.h"
+#include "agent/test_hooks.h"
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/random.h"
@@ -131,6 +132,9 @@ static void JNICALL method_event(JNIEnv *env, jclass bridge, jlong state, jobjec
 {
     struct point point = site_point(site);
 
+    /* In a test, the glue reports those that no handler takes. Only Thread's own hook has a receiver. */
+    if (point.site->kind == SITE_UNCAUGHT && self && test_hooks_report()->has_begun)
+        return;
     if (point.site->kind == SITE_UNCAUGHT)
         report_uncaught(thread_at(state), point, argument);
     else if (point.site->kind == SITE_SECURE_RANDOM)
@@ -284,6 +288,8 @@ static const JNINativeMethod NATIVES[] = {
     {"exiting", "(IZ)V", exiting},
     {"secureInput", "(" OBJECT ")V", secure_input},
     {"escaped", "(I)V", escaped},
+    {"testMessage", "(" OBJECT OBJECT "I)V", test_hooks_message},
+    {"timeLimit", "(" OBJECT OBJECT "I)V", test_hooks_time_limit},
     {"beginTurn", "(JI)Z", bridge_begin_turn},
     {"nap", "(JI)Z", bridge_nap},
 };

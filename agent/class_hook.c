@@ -8,6 +8,7 @@
 #include "rewriter/class_path.h"
 #include "rewriter/class_shapes.h"
 #include "rewriter/original.h"
+#include "rewriter/rules.h"
 #include "rewriter/site_table.h"
 
 #include <stdlib.h>
@@ -68,7 +69,7 @@ bool class_hook_is_jdk(uint64_t loader, const char *name)
 {
     const char *slash = strrchr(name, '/');
 
-    return loader <= LOADER_PLATFORM || starts_with(name, "jdk/internal/reflect/") ||
+    return loader <= LOADER_PLATFORM || rules_is_tool(name) || starts_with(name, "jdk/internal/reflect/") ||
            starts_with(slash ? slash + 1 : name, "$Proxy");
 }
 
@@ -147,9 +148,9 @@ static jbyteArray rewrite_array(JNIEnv *env, jobject loader, const char *name, j
 jbyteArray class_hook_hidden(JNIEnv *env, jobject loader, jstring name, jbyteArray bytes, jint offset,
                              jint size)
 {
-    char *text = jni_string(env, name);
+    char *text = class_name_to_slashed(jni_string(env, name));
     /* Method handles are made of many small classes, none of which has a point. */
-    bool is_plumbing = starts_with(text, "java.lang.invoke.") || starts_with(text, "java/lang/invoke/");
+    bool is_plumbing = starts_with(text, "java/lang/invoke/");
     jbyteArray rewritten =
         is_plumbing || !bytes || size <= 0 ? NULL : rewrite_array(env, loader, text, bytes, offset, size);
 

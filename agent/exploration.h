@@ -36,6 +36,8 @@ struct exploration {
     bool is_once;
     /* The strategy makes claims about the schedules that it has not run. */
     bool is_exhaustive;
+    /* Some schedule in this JVM has started a thread of the program's own. */
+    bool has_had_threads;
 
     /* Of the schedule in hand. */
     _Atomic bool is_running;

@@ -126,6 +126,16 @@ static void exiting(struct jvm_thread *thread, int status, bool runs_hooks)
     exploration_throw(thread);
 }
 
+/* A test that stays well within its limit must not be failed by the scheduler's own delays. */
+static void time_limit(int64_t nanos)
+{
+    enum {
+        SHARE = 10
+    };
+
+    scheduler_limit_jumps(exploration.scheduler, nanos / SHARE);
+}
+
 /* Threads */
 
 static struct thread_state *adopt(uint32_t index)
@@ -134,21 +144,28 @@ static struct thread_state *adopt(uint32_t index)
 }
 
 /* The JDK keeps these threads' pools in static fields, which no schedule resets. */
-static bool is_resident(const char *name)
-{
-    static const char *const PREFIXES[] = {"ForkJoinPool.commonPool-",
-                                           "CompletableFutureDelayScheduler",
-                                           "process reaper",
-                                           "Keep-Alive-",
-                                           "Read-Poller",
-                                           "Write-Poller",
-                                           "MasterPoller"};
+static const char *const RESIDENTS[] = {"ForkJoinPool.commonPool-",
+                                        "CompletableFutureDelayScheduler",
+                                        "process reaper",
+                                        "Keep-Alive-",
+                                        "Read-Poller",
+                                        "Write-Poller",
+                                        "MasterPoller",
+                                        NULL};
 
-    for (size_t i = 0; i < COUNT_OF(PREFIXES); i++) {
-        if (strncmp(name, PREFIXES[i], strlen(PREFIXES[i])) == 0)
-            return true;
-    }
-    return false;
+/* With these, frameworks time a test. They do not make it concurrent. */
+static const char *const TIMEKEEPERS[] = {"junit-jupiter-timeout-watcher",
+                                          "junit-timeout-thread-",
+                                          "Time-limited test",
+                                          "TestNGInvoker-",
+                                          "TestNG-method=",
+                                          NULL};
+
+static bool is_among(const char *name, const char *const *prefixes)
+{
+    while (*prefixes && strncmp(name, *prefixes, strlen(*prefixes)) != 0)
+        prefixes++;
+    return *prefixes != NULL;
 }
 
 static struct thread_state *spawn(struct jvm_thread *parent, jthread object)
@@ -165,7 +182,8 @@ static struct thread_state *spawn(struct jvm_thread *parent, jthread object)
         return NULL;
 
     char *name = thread_name(env, object);
-    traits.is_resident = is_resident(name);
+    traits.is_resident = is_among(name, RESIDENTS);
+    exploration.has_had_threads |= !is_among(name, TIMEKEEPERS);
     traits.is_expendable = common_pool_note_thread(env, name);
     struct thread_state *child = scheduler_spawn(exploration.scheduler, parent->state, traits);
     if (exploration.is_once)
@@ -486,6 +504,7 @@ const struct mode explore_mode = {
     .class_loaded = class_loaded,
     .exiting = exiting,
     .escaped = escaped,
+    .time_limit = time_limit,
     .adopt = adopt,
     .spawn = spawn,
     .cancel = cancel,

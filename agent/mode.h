@@ -108,6 +108,8 @@ struct mode {
     void (*exiting)(struct jvm_thread *thread, int status, bool runs_hooks);
     /* A thread that is not controlled runs the program's code. */
     void (*escaped)(JNIEnv *env);
+    /* A test framework will fail the test unless it ends within this time. */
+    void (*time_limit)(int64_t nanos);
 
     /* The state for THREAD_MAIN or THREAD_SHUTDOWN, or for a child. NULL leaves the thread uncontrolled. */
     struct thread_state *(*adopt)(uint32_t index);

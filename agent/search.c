@@ -3,6 +3,7 @@
 #include "agent/exploration.h"
 #include "agent/harness.h"
 #include "agent/racing.h"
+#include "agent/test_hooks.h"
 #include "common/clock.h"
 #include "explorer/guide.h"
 #include "explorer/near.h"
@@ -30,6 +31,11 @@ enum {
     FEW_PREEMPTIONS = 3,
     RESTARTS = 4,
     RESTART_SCHEDULES = 1000
+};
+
+/* One schedule of a test without threads is like another, but for its random numbers. */
+enum {
+    THREADLESS_SCHEDULES = 3
 };
 
 struct search {
@@ -196,6 +202,20 @@ static _Noreturn void conclude_with_failure(void)
 
 /* Searching */
 
+/* Most of a project's tests start no thread, and must not each take the whole budget. */
+static void end_if_test_is_done(uint64_t schedules)
+{
+    const struct test_report *test = test_hooks_report();
+
+    if (test->is_absent)
+        end(SEARCH_EXHAUSTED);
+    if (test->has_begun && !exploration.has_had_threads && schedules >= THREADLESS_SCHEDULES) {
+        snprintf(exploration.result->coverage, sizeof exploration.result->coverage,
+                 "the test starts no thread, so it has no other schedule");
+        end(SEARCH_EXHAUSTED);
+    }
+}
+
 static void count_schedule(bool failed)
 {
     uint64_t count = ++exploration.result->schedules;
@@ -207,6 +227,7 @@ static void count_schedule(bool failed)
         search.first_seed = agent.seed;
         search.has_first = true;
     }
+    end_if_test_is_done(count);
     if (!search.is_clean)
         end(SEARCH_NEEDS_NEW_JVM);
 }

@@ -2,6 +2,7 @@
 
 #include "agent/class_hook.h"
 #include "agent/jni_util.h"
+#include "agent/test_hooks.h"
 #include "common/memory.h"
 
 #include <stdlib.h>
@@ -131,15 +132,27 @@ void stack_print_program_frame(JNIEnv *env, FILE *out)
     }
 }
 
+/* How a test came to be called takes dozens of frames, and explains nothing. */
+static jint without_framework(JNIEnv *env, const jvmtiFrameInfo *frames, jint count)
+{
+    jint kept = count;
+
+    while (kept > 0 && !is_program_frame(env, &frames[kept - 1]))
+        kept--;
+    return kept ? kept : count;
+}
+
 void stack_print(JNIEnv *env, jthread thread, FILE *out)
 {
     jvmtiFrameInfo frames[PRINTED_FRAMES];
     jint count = 0;
 
     (*agent.jvmti)->GetStackTrace(agent.jvmti, thread, 0, PRINTED_FRAMES, frames, &count);
-    for (jint i = 0; i < count; i++)
+    jint shown = test_hooks_report()->has_begun ? without_framework(env, frames, count) : count;
+
+    for (jint i = 0; i < shown; i++)
         print_frame(env, &frames[i], "    at ", "\n", out);
-    if (count == PRINTED_FRAMES)
+    if (shown < count || count == PRINTED_FRAMES)
         fputs("    ...\n", out);
 }
 

@@ -15,7 +15,7 @@ enum {
 };
 
 /* These concern one run, and two of them decide whether a stranger's command runs. */
-static const char *const command_line_only[] = {"trust", "near", "shard", "config", "help"};
+static const char *const command_line_only[] = {"trust", "near", "shard", "config", "help", "replay", "glue"};
 
 /* An option hides a default for itself, and these as well, which would otherwise work against it. */
 static const struct {

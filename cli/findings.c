@@ -29,6 +29,7 @@ void findings_merge(struct findings *findings, const struct search_jvm *ended)
 {
     add_new_lines(&findings->races, ended->jvm.page->result.races);
     findings_remark(findings, ended->jvm.page->remarks);
+    test_news_merge(&findings->test, &ended->jvm.page->test);
 }
 
 void findings_remark(struct findings *findings, const char *text)
@@ -68,4 +69,5 @@ void findings_free(struct findings *findings)
     string_list_free(&findings->remarks);
     free(findings->coverage);
     free(findings->trouble_output);
+    test_news_free(&findings->test);
 }

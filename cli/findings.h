@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/search_jvm.h"
+#include "cli/test_news.h"
 
 struct findings {
     /* Those that ran to their end, not counting the runs that shrink or confirm a failure. */
@@ -15,6 +16,7 @@ struct findings {
     struct string_list remarks;
     /* What the schedules prove, or NULL. */
     char *coverage;
+    struct test_news test;
 
     /* The first thing that kept reweave from doing its job, and what the JVM in question had printed. */
     bool has_trouble;

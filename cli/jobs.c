@@ -80,9 +80,29 @@ static bool is_out_of_time(const struct jobs *jobs)
     return jobs->settings->nanos && clock_nanos(CLOCK_MONOTONIC) - jobs->started_at >= jobs->settings->nanos;
 }
 
-static bool must_end(const struct jobs *jobs)
+static uint64_t schedules_so_far(const struct jobs *jobs)
 {
-    return signals_interruption() || jobs->findings->has_trouble || is_out_of_time(jobs);
+    uint64_t schedules = jobs->findings->schedules;
+
+    for (const struct job *job = jobs->first; job < jobs->end; job++)
+        schedules += job->is_running ? job->jvm.schedules : 0;
+    return schedules;
+}
+
+/* Cutting off the first schedule, or a long one, would leave it open whether the program ends. */
+static bool has_overtime(const struct jobs *jobs, const struct job *job)
+{
+    int64_t deadline = jobs->started_at + jobs->settings->nanos;
+
+    return job->is_running && clock_nanos(CLOCK_MONOTONIC) < deadline + jobs->settings->overtime_nanos &&
+           (schedules_so_far(jobs) == 0 ||
+            deadline - job->jvm.advanced_at >= LONG_SCHEDULE_MILLISECONDS * NANOS_PER_MILLI / 2);
+}
+
+static bool must_end(const struct jobs *jobs, const struct job *job)
+{
+    return signals_interruption() || jobs->findings->has_trouble ||
+           (is_out_of_time(jobs) && !has_overtime(jobs, job));
 }
 
 static bool has_schedules_left(const struct job *job)
@@ -102,9 +122,9 @@ void jobs_use_fresh_jvms(struct jobs *jobs, const char *reason)
     for (struct job *job = jobs->first; job < jobs->end; job++) {
         job->uses_fresh_jvms = true;
         job->is_done = false;
-        goes_on |= has_schedules_left(job);
+        goes_on |= has_schedules_left(job) && !must_end(jobs, job);
     }
-    if (goes_on && !must_end(jobs))
+    if (goes_on)
         explain_fresh_jvms(jobs, reason);
 }
 
@@ -157,9 +177,9 @@ static bool steer(struct jobs *jobs)
         findings_note_failure(jobs->findings);
     for (struct job *job = jobs->first; job < jobs->end; job++) {
         if (!job->is_running) {
-            if (has_schedules_left(job) && !failure_is_held && !must_end(jobs))
+            if (has_schedules_left(job) && !failure_is_held && !must_end(jobs, job))
                 start_jvm(jobs, job);
-        } else if (must_end(jobs) || (!holds_failure(job) && (failure_is_held || is_outdated(job)))) {
+        } else if (must_end(jobs, job) || (!holds_failure(job) && (failure_is_held || is_outdated(job)))) {
             search_jvm_stop(&job->jvm);
         }
         any_is_running |= job->is_running;
@@ -170,13 +190,11 @@ static bool steer(struct jobs *jobs)
 static void show_progress(struct jobs *jobs)
 {
     int64_t now = clock_nanos(CLOCK_MONOTONIC);
-    uint64_t schedules = jobs->findings->schedules;
+    uint64_t schedules = schedules_so_far(jobs);
 
     if (now - jobs->progress_shown_at < PROGRESS_NANOS)
         return;
     jobs->progress_shown_at = now;
-    for (const struct job *job = jobs->first; job < jobs->end; job++)
-        schedules += job->is_running ? job->jvm.schedules : 0;
 
     char *line = memory_format("%" PRIu64 " schedule%s in %.1f s; %s", schedules, summary_plural(schedules),
                                (double)(now - jobs->started_at) / NANOS_PER_SECOND,

@@ -29,7 +29,7 @@ enum {
 /* The JVM takes the first '=' as the end of the library's path, so such a path needs another name. */
 static char *name_agent(struct jvm *jvm, struct error *error)
 {
-    char *path = launcher_find_agent(error);
+    char *path = launcher_find_library(LAUNCHER_AGENT, error);
 
     if (!path || !strchr(path, '='))
         return path;
@@ -39,36 +39,56 @@ static char *name_agent(struct jvm *jvm, struct error *error)
     return alias;
 }
 
-static void add_and_free(struct string_list *words, char *word)
+bool jvm_is_coverage_option(const char *word)
 {
-    string_list_add(words, word);
-    free(word);
+    static const char OPTION[] = "-javaagent:";
+
+    if (strncmp(word, OPTION, strlen(OPTION)) != 0)
+        return false;
+    char *jar = memory_format("%.*s", (int)strcspn(word, "="), word);
+    bool is_jacoco = strstr(basename(jar), "jacoco") != NULL;
+
+    free(jar);
+    return is_jacoco;
 }
 
-static bool build_words(struct jvm *jvm, const struct jvm_launch *launch, struct string_list *words,
-                        struct error *error)
+static bool add_agent(struct jvm *jvm, const struct jvm_launch *launch, struct string_list *words,
+                      struct error *error)
 {
-    char *launcher = launcher_find(launch->command->items[0], error);
-
-    if (!launcher)
-        return false;
-    add_and_free(words, launcher);
-
     char *library = name_agent(jvm, error);
+
     if (!library)
         return false;
     struct agent_options agent = launch->agent;
     agent.status = jvm->page_path;
     agent.allow_network = launch->rerun.allows_network;
     char *options = agent_options_format(&agent);
-    add_and_free(words, memory_format("-agentpath:%s=%s", library, options));
+    string_list_take(words, memory_format("-agentpath:%s=%s", library, options));
     free(options);
     free(library);
+    return true;
+}
 
+/* Agents see a class in their order. JaCoCo knows it by a checksum, so it must see it unchanged. */
+static bool build_words(struct jvm *jvm, const struct jvm_launch *launch, struct string_list *words,
+                        struct error *error)
+{
+    const struct string_list *command = launch->command;
+    char *launcher = launcher_find(command->items[0], error);
+
+    if (!launcher)
+        return false;
+    string_list_take(words, launcher);
+    for (size_t i = 1; i < command->count; i++)
+        if (jvm_is_coverage_option(command->items[i]))
+            string_list_add(words, command->items[i]);
+    if (!launch->is_plain && !add_agent(jvm, launch, words, error))
+        return false;
     if (launch->processors)
-        add_and_free(words, memory_format(JVM_PROCESSORS_OPTION "%" PRIu32, launch->processors));
-    for (size_t i = 1; i < launch->command->count; i++)
-        add_and_free(words, rerun_word(&launch->rerun, launch->command->items[i]));
+        string_list_take(words, memory_format(JVM_PROCESSORS_OPTION "%" PRIu32, launch->processors));
+    for (size_t i = 1; i < command->count; i++)
+        if (!jvm_is_coverage_option(command->items[i]))
+            string_list_take(words, rerun_word(&launch->rerun, command->items[i]));
     return true;
 }
 
@@ -161,6 +181,9 @@ static void terminate_texts(struct status_page *page)
     page->result.coverage[sizeof page->result.coverage - 1] = '\0';
     page->result.races[sizeof page->result.races - 1] = '\0';
     page->result.story[sizeof page->result.story - 1] = '\0';
+    page->test.why_skipped[sizeof page->test.why_skipped - 1] = '\0';
+    page->test.name[sizeof page->test.name - 1] = '\0';
+    page->test.exception[sizeof page->test.exception - 1] = '\0';
 }
 
 static void note_end(struct jvm *jvm, int wait_status)

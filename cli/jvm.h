@@ -28,6 +28,8 @@ struct jvm_launch {
     /* Borrowed. jvm_start() supplies `status` and `allow_network`. */
     struct agent_options agent;
     struct rerun rerun;
+    /* Leave the agent out. */
+    bool is_plain;
     /* What an exploring agent finds on the status page. */
     struct search_request request;
     /* And a replaying one. */
@@ -72,6 +74,9 @@ struct jvm {
     int64_t last_poll;
     int64_t deadline;
 };
+
+/* Whether a word of a Java command loads JaCoCo. */
+bool jvm_is_coverage_option(const char *word);
 
 /* Calls signals_hold(). After a failure there is nothing to free. */
 bool jvm_start(struct jvm *jvm, const struct jvm_launch *launch, struct error *error);

@@ -9,7 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define AGENT_NAME "libreweave.so"
 #define DEFAULT_SEARCH_PATH "/usr/local/bin:/usr/bin:/bin"
 #define SCRIPT_MAGIC "#!"
 /* Every JDK's launcher links to this library, whatever it has been renamed to. */
@@ -108,6 +107,7 @@ char *launcher_find(const char *name, struct error *error)
 
 char *launcher_find_library(const char *name, struct error *error)
 {
+    bool is_agent = strcmp(name, LAUNCHER_AGENT) == 0;
     char *command = realpath("/proc/self/exe", NULL);
 
     if (!command) {
@@ -119,14 +119,10 @@ char *launcher_find_library(const char *name, struct error *error)
     char *library = realpath(expected, NULL);
 
     if (!library)
-        error_set(error, "cannot find %s: %s; keep reweave's bin and lib folders side by side", expected,
-                  strerror(errno));
+        error_set(error, "cannot find %s %s: %s; %s", is_agent ? "the agent" : "the test glue", expected,
+                  strerror(errno),
+                  is_agent ? "keep reweave's bin and lib folders side by side" : "`make junit` builds it");
     free(expected);
     free(command);
     return library;
-}
-
-char *launcher_find_agent(struct error *error)
-{
-    return launcher_find_library(AGENT_NAME, error);
 }

@@ -14,6 +14,8 @@
  */
 char *launcher_find(const char *name, struct error *error);
 
-/* One of reweave's own files, in ../lib from the command. The caller frees the path. */
+#define LAUNCHER_AGENT "libreweave.so"
+#define LAUNCHER_GLUE "reweave-junit.jar"
+
+/* One of those two, in ../lib from the command. The caller frees the path. */
 char *launcher_find_library(const char *name, struct error *error);
-char *launcher_find_agent(struct error *error);

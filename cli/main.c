@@ -8,7 +8,7 @@
 #define VERSION "0.1.0"
 
 static const struct command *const commands[] = {
-    &command_record, &command_replay, &command_explore, &command_shrink,
+    &command_record, &command_replay, &command_explore, &command_test,  &command_shrink,
     &command_verify, &command_show,   &command_rewrite, &command_merge,
 };
 

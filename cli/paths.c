@@ -102,3 +102,13 @@ char *path_hold_open(const char *path, int *descriptor, struct error *error)
     free(process);
     return name;
 }
+
+void path_make_parents(const char *path, mode_t mode)
+{
+    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+        char *parent = memory_format("%.*s", (int)(slash - path), path);
+
+        mkdir(parent, mode);
+        free(parent);
+    }
+}

@@ -3,6 +3,8 @@
 
 #include "common/error.h"
 
+#include <sys/types.h>
+
 #include <stddef.h>
 
 char *path_current_directory(struct error *error);
@@ -29,3 +31,6 @@ char *path_temporary_template(void);
  * `*descriptor` stays open. That is -1 after a failure.
  */
 char *path_hold_open(const char *path, int *descriptor, struct error *error);
+
+/* Makes the folders up to the last slash. What went wrong, if anything, shows when the file is opened. */
+void path_make_parents(const char *path, mode_t mode);

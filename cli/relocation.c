@@ -11,7 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define OWN_JAR "reweave-junit.jar"
 #define OWN_JAR_PATTERN "reweave-junit*.jar"
 
 enum {
@@ -269,7 +268,8 @@ static char *find_own_jar(const char *path)
 {
     struct error ignored;
 
-    return fnmatch(OWN_JAR_PATTERN, basename(path), 0) == 0 ? launcher_find_library(OWN_JAR, &ignored) : NULL;
+    return fnmatch(OWN_JAR_PATTERN, basename(path), 0) == 0 ? launcher_find_library(LAUNCHER_GLUE, &ignored)
+                                                            : NULL;
 }
 
 /* Where a missing path is now, or NULL. Within the checkout it may be a file that is yet to be written. */

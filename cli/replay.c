@@ -60,6 +60,7 @@ static void add_verdict(struct json *json, const struct manifest *manifest, cons
 void replay_report(struct invocation *invocation, const struct manifest *manifest,
                    const struct verdict *verdict, bool obtained)
 {
+    say_output("the run's output:", verdict->output, verdict->output_size);
     if (verdict->remarks && *verdict->remarks) {
         say_lines(verdict->remarks);
         json_string(invocation->json, "remarks", verdict->remarks);
@@ -81,22 +82,19 @@ static void report_mending(struct json *json, const struct mending *mending)
     json_strings(json, "racing_fields", &mending->fields);
 }
 
-static bool replay(struct invocation *invocation, const struct input *input, struct replay_request *request,
-                   struct error *error)
+bool replay_and_report(struct invocation *invocation, const struct replay_request *request,
+                       const char *keep_as, struct verdict *verdict, struct error *error)
 {
-    const char *keep_as = input->temporary < 0 ? invocation->arguments.operand : NULL;
     int64_t started_at = clock_nanos(CLOCK_MONOTONIC);
     struct mending mending = {0};
-    struct verdict verdict;
-    bool obtained = verdict_obtain(request, &verdict, error);
+    bool obtained = verdict_obtain(request, verdict, error);
 
-    if (obtained && verdict.outcome == OUTCOME_DIVERGED && verdict.divergence.may_be_race)
+    if (obtained && verdict->outcome == OUTCOME_DIVERGED && verdict->divergence.may_be_race)
         obtained =
-            mend(request, keep_as, clock_nanos(CLOCK_MONOTONIC) - started_at, &verdict, &mending, error);
-    replay_report(invocation, request->manifest, &verdict, obtained);
+            mend(request, keep_as, clock_nanos(CLOCK_MONOTONIC) - started_at, verdict, &mending, error);
+    replay_report(invocation, request->manifest, verdict, obtained);
     report_mending(invocation->json, &mending);
     mending_free(&mending);
-    verdict_free(&verdict);
     return obtained;
 }
 
@@ -115,6 +113,17 @@ bool replay_with(struct invocation *invocation, replay_job *job, struct error *e
 
     input_close(&input);
     return worked;
+}
+
+static bool replay(struct invocation *invocation, const struct input *input, struct replay_request *request,
+                   struct error *error)
+{
+    const char *keep_as = input->temporary < 0 ? invocation->arguments.operand : NULL;
+    struct verdict verdict;
+    bool obtained = replay_and_report(invocation, request, keep_as, &verdict, error);
+
+    verdict_free(&verdict);
+    return obtained;
 }
 
 static bool run(struct invocation *invocation, struct error *error)

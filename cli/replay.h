@@ -1,4 +1,4 @@
-/* The part of `replay` that `verify` shares. */
+/* The parts of `replay` that `verify` and `test` share. */
 #pragma once
 
 #include "cli/command.h"
@@ -14,3 +14,10 @@ bool replay_with(struct invocation *invocation, replay_job *job, struct error *e
 /* Tells how the replay went, and concludes the invocation. `obtained` is what verdict_obtain() returned. */
 void replay_report(struct invocation *invocation, const struct manifest *manifest,
                    const struct verdict *verdict, bool obtained);
+
+/*
+ * Replays, mends a data race if need be, and reports. `keep_as` is as for mend(). The caller frees the
+ * verdict in every case.
+ */
+bool replay_and_report(struct invocation *invocation, const struct replay_request *request,
+                       const char *keep_as, struct verdict *verdict, struct error *error);

@@ -20,6 +20,37 @@ enum {
 
 static bool shows_progress;
 
+static struct {
+    struct transcript texts;
+    /* NULL while no transcript is kept. */
+    FILE *whole;
+    FILE *own_words;
+    size_t sizes[2];
+} kept;
+
+static FILE *open_text(char **text, size_t *size)
+{
+    FILE *out = open_memstream(text, size);
+
+    if (!out)
+        abort();
+    return out;
+}
+
+void say_begin_transcript(void)
+{
+    kept.whole = open_text(&kept.texts.whole, &kept.sizes[0]);
+    kept.own_words = open_text(&kept.texts.own_words, &kept.sizes[1]);
+}
+
+struct transcript say_end_transcript(void)
+{
+    fclose(kept.whole);
+    fclose(kept.own_words);
+    kept.whole = NULL;
+    return kept.texts;
+}
+
 static void erase_progress(void)
 {
     if (shows_progress)
@@ -40,6 +71,10 @@ void say(const char *format, ...)
     char *escaped = text_escape(line);
     erase_progress();
     fprintf(stderr, PREFIX "%s\n", escaped);
+    if (kept.whole) {
+        fprintf(kept.whole, "%s\n", escaped);
+        fprintf(kept.own_words, "%s\n", escaped);
+    }
     free(escaped);
     free(line);
 }
@@ -56,15 +91,17 @@ void say_lines(const char *text)
     }
 }
 
-void say_output(const char *output, size_t size)
+void say_output(const char *heading, const char *output, size_t size)
 {
+    if (size == 0)
+        return;
+
     char *escaped;
     size_t escaped_size;
     /* Standard error has no buffer, and the output may be long. */
-    FILE *out = open_memstream(&escaped, &escaped_size);
+    FILE *out = open_text(&escaped, &escaped_size);
 
-    if (!out)
-        abort();
+    fprintf(out, PREFIX "%s\n", heading);
     for (const char *part = output; part < output + size; part++) {
         text_print_lines(out, part);
         part += strlen(part);
@@ -76,6 +113,8 @@ void say_output(const char *output, size_t size)
     fclose(out);
     erase_progress();
     fwrite(escaped, 1, escaped_size, stderr);
+    if (kept.whole)
+        fputs(escaped + strlen(PREFIX), kept.whole);
     free(escaped);
 }
 

@@ -12,23 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool search_and_report(struct invocation *invocation, const struct search_settings *settings,
-                       const struct search_reporter *reporter, struct error *error)
-{
-    struct search_run run;
-    bool is_sound = true;
-
-    if (!search_run(&run, settings, arguments_text(&invocation->arguments, &option_output), error))
-        return false;
-    if (run.failure.draft)
-        reporter->kept(invocation, &run);
-    else
-        is_sound = reporter->none_kept(invocation, &run, error);
-    invocation->exit_signal = signals_interruption();
-    search_run_free(&run);
-    return is_sound;
-}
-
 static void say_indented(const char *text)
 {
     while (*text) {
@@ -66,10 +49,7 @@ void search_report_failure(const struct search_run *run, struct json *json)
     say("the program failed with %s", run->failure.description);
     if (manifest->cut_short)
         say("its schedule was cut short: %s", manifest->cut_short);
-    if (run->verdict.output_size) {
-        say("the failing run's output:");
-        say_output(run->verdict.output, run->verdict.output_size);
-    }
+    say_output("the failing run's output:", run->verdict.output, run->verdict.output_size);
     say_lines(run->verdict.report);
     say_story(&run->failure);
 
@@ -81,15 +61,13 @@ void search_report_failure(const struct search_run *run, struct json *json)
     summary_add_result(json, manifest);
 }
 
-void search_report_replay(const struct search_run *run)
+void search_report_replay(const char *name, bool is_trusted)
 {
-    const char *name = run->destination.name;
     char *operand = memory_format("%s%s", name[0] == '-' ? "./" : "", name);
     char *quoted_operand = shell_quote(operand);
     char *command = shell_quote(program_invocation_name);
 
-    say("replay it with: %s replay %s%s", command, quoted_operand,
-        run->settings->is_trusted ? "" : " --trust");
+    say("replay it with: %s replay %s%s", command, quoted_operand, is_trusted ? "" : " --trust");
     free(command);
     free(quoted_operand);
     free(operand);
@@ -132,10 +110,7 @@ static bool report_trouble(const struct findings *findings, struct error *error)
     const char *message = findings->trouble.message;
     size_t length = strcspn(message, "\n");
 
-    if (findings->trouble_output_size) {
-        say("the JVM's output:");
-        say_output(findings->trouble_output, findings->trouble_output_size);
-    }
+    say_output("the JVM's output:", findings->trouble_output, findings->trouble_output_size);
     if (message[length] && message[length + 1])
         say_lines(message);
     return error_set(error, "%.*s", (int)length, message);

@@ -1,25 +1,14 @@
-/* The parts of a search's report that `explore` and `shrink` share, in words and as JSON. */
+/* The parts of a search's report that `explore`, `test` and `shrink` share, in words and as JSON. */
 #pragma once
 
 #include "cli/command.h"
 #include "cli/search_run.h"
 
-/* How a subcommand reports a search and concludes its invocation. */
-struct search_reporter {
-    void (*kept)(struct invocation *invocation, const struct search_run *run);
-    /* Returns false if reweave could not do its job. */
-    bool (*none_kept)(struct invocation *invocation, const struct search_run *run, struct error *error);
-};
-
-/* Runs a search into the file that -o names. After an interruption the invocation dies by its signal. */
-bool search_and_report(struct invocation *invocation, const struct search_settings *settings,
-                       const struct search_reporter *reporter, struct error *error);
-
 /* Of a run that kept a failure: what it is, its output, its threads and the preemptions that cause it. */
 void search_report_failure(const struct search_run *run, struct json *json);
 
-/* Of such a run: the command that replays it. */
-void search_report_replay(const struct search_run *run);
+/* Gives the command that replays a schedule, whose own command may or may not be on the user's list. */
+void search_report_replay(const char *name, bool is_trusted);
 
 /* Of a run that kept none: the failure that it saw and lost, if there is one. */
 void search_report_lost_failure(const struct search_run *run, struct json *json);

@@ -31,51 +31,28 @@ enum {
     CORE_LIMIT = CPU_SETSIZE,
 };
 
-static const struct option option_schedules = {"--schedules", NULL, OPTION_COUNT, "N",
-                                               "run at most N schedules, over all jobs"};
-static const struct option option_seed = {"--seed", NULL, OPTION_NUMBER, "N",
-                                          "the root of all choices (default: a random one)"};
-static const struct option option_jobs = {"--jobs", NULL, OPTION_COUNT, "N",
-                                          "how many JVMs search at once (default: one a core)"};
-static const struct option option_strategy = {"--strategy", NULL, OPTION_TEXT, "NAME",
-                                              "how to choose schedules (default: " STRATEGY_DEFAULT ")"};
-static const struct option option_max_preemptions = {"--max-preemptions", NULL, OPTION_NUMBER, "N",
-                                                     "where the " BOUNDED_STRATEGY " strategy stops"};
-static const struct option option_shard = {"--shard", NULL, OPTION_TEXT, "I/N",
-                                           "be search I of N that share a seed, counting from 1"};
-static const struct option option_fail_on_race = {"--fail-on-race", NULL, OPTION_FLAG, NULL,
-                                                  "count a data race as a failure"};
-static const struct option option_clock_jump = {
-    "--clock-jump", NULL, OPTION_NUMBER, "MILLIS",
-    "how far time may skip while a thread can run (default 1000)"};
-static const struct option option_no_spurious = {"--no-spurious-wakeups", NULL, OPTION_FLAG, NULL,
-                                                 "never end a wait or a park without a cause"};
-static const struct option option_no_shrink = {"--no-shrink", NULL, OPTION_FLAG, NULL,
-                                               "keep a failing schedule as it was found"};
-static const struct option option_processors = {"--processors", NULL, OPTION_COUNT, "N",
-                                                "how many processors the program sees (default 4)"};
-
-const struct option *const search_options[] = {&option_output,
-                                               &option_schedules,
-                                               &option_time,
-                                               &option_seed,
-                                               &option_jobs,
-                                               &option_strategy,
-                                               &option_max_preemptions,
-                                               &option_shard,
-                                               &option_near,
-                                               &option_trust,
-                                               &option_define,
-                                               &option_allow_network,
-                                               &option_fail_on_race,
-                                               &option_clock_jump,
-                                               &option_no_spurious,
-                                               &option_no_shrink,
-                                               &option_processors,
-                                               &option_fields,
-                                               &option_include,
-                                               &option_exclude,
-                                               NULL};
+const struct option option_schedules = {"--schedules", NULL, OPTION_COUNT, "N",
+                                        "run at most N schedules, over all jobs"};
+const struct option option_seed = {"--seed", NULL, OPTION_NUMBER, "N",
+                                   "the root of all choices (default: a random one)"};
+const struct option option_jobs = {"--jobs", NULL, OPTION_COUNT, "N",
+                                   "how many JVMs search at once (default: one a core)"};
+const struct option option_strategy = {"--strategy", NULL, OPTION_TEXT, "NAME",
+                                       "how to choose schedules (default: " STRATEGY_DEFAULT ")"};
+const struct option option_max_preemptions = {"--max-preemptions", NULL, OPTION_NUMBER, "N",
+                                              "where the " BOUNDED_STRATEGY " strategy stops"};
+const struct option option_shard = {"--shard", NULL, OPTION_TEXT, "I/N",
+                                    "be search I of N that share a seed, counting from 1"};
+const struct option option_fail_on_race = {"--fail-on-race", NULL, OPTION_FLAG, NULL,
+                                           "count a data race as a failure"};
+const struct option option_clock_jump = {"--clock-jump", NULL, OPTION_NUMBER, "MILLIS",
+                                         "how far time may skip while a thread can run (default 1000)"};
+const struct option option_no_spurious = {"--no-spurious-wakeups", NULL, OPTION_FLAG, NULL,
+                                          "never end a wait or a park without a cause"};
+const struct option option_no_shrink = {"--no-shrink", NULL, OPTION_FLAG, NULL,
+                                        "keep a failing schedule as it was found"};
+const struct option option_processors = {"--processors", NULL, OPTION_COUNT, "N",
+                                         "how many processors the program sees (default 4)"};
 
 static void set_defaults(struct search_settings *settings)
 {
@@ -100,7 +77,10 @@ static void set_defaults(struct search_settings *settings)
 
 /* The program */
 
-/* Copies the launcher and the words from `first` on. Assertions come first, so that the user's -da wins. */
+/*
+ * Copies the launcher and the words from `first` on. Assertions come first, so that the user's -da wins. A
+ * coverage agent is left out: its counters would all race, and no searching JVM ends so that it could report.
+ */
 static void set_command(struct search_settings *settings, const struct string_list *command, size_t first,
                         bool enable_assertions)
 {
@@ -109,7 +89,8 @@ static void set_command(struct search_settings *settings, const struct string_li
         !(first < command->count && strcmp(command->items[first], ENABLE_ASSERTIONS) == 0))
         string_list_add(&settings->command, ENABLE_ASSERTIONS);
     for (size_t i = first; i < command->count; i++)
-        string_list_add(&settings->command, command->items[i]);
+        if (!jvm_is_coverage_option(command->items[i]))
+            string_list_add(&settings->command, command->items[i]);
 }
 
 /* An explored schedule stores the option that jvm_start() adds, and it would override the next one. */
@@ -188,7 +169,8 @@ static void read_patterns(const struct arguments *arguments, const struct option
         *patterns = arguments_list(arguments, option);
 }
 
-static bool read_shard(const struct arguments *arguments, uint32_t *shard, struct error *error)
+static bool read_shard(const struct arguments *arguments, struct search_settings *settings,
+                       struct error *error)
 {
     const char *text = arguments_text(arguments, &option_shard);
 
@@ -203,7 +185,8 @@ static bool read_shard(const struct arguments *arguments, uint32_t *shard, struc
     free(first);
     if (!is_valid)
         return error_set(error, "--shard needs I/N with I from 1 to N, such as 2/8, not '%s'", text);
-    *shard = (uint32_t)index - 1;
+    settings->request.shard = (uint32_t)index - 1;
+    settings->shards = (uint32_t)count;
     return true;
 }
 
@@ -228,7 +211,6 @@ static bool read_request(const struct arguments *arguments, struct search_reques
     bool is_valid = read_number(arguments, &option_clock_jump, UINT32_MAX, &jump, error) &&
                     read_number(arguments, &option_max_preemptions, STRATEGY_UNBOUNDED,
                                 &request->max_preemptions, error) &&
-                    read_shard(arguments, &request->shard, error) &&
                     choose_seed(arguments, &request->seed, error);
 
     request->jump_milliseconds = jump;
@@ -289,8 +271,9 @@ bool search_settings_for_explore(struct search_settings *settings, const struct 
 {
     set_defaults(settings);
     read_budget(settings, arguments);
-    if (!read_request(arguments, &settings->request, error) || !read_jobs(settings, arguments, error) ||
-        !read_strategy(settings, arguments, error) || !choose_program(settings, arguments, near, error))
+    if (!read_request(arguments, &settings->request, error) || !read_shard(arguments, settings, error) ||
+        !read_jobs(settings, arguments, error) || !read_strategy(settings, arguments, error) ||
+        !choose_program(settings, arguments, near, error))
         return false;
     read_patterns(arguments, &option_include, &settings->include);
     read_patterns(arguments, &option_exclude, &settings->exclude);
@@ -313,6 +296,13 @@ bool search_settings_for_shrink(struct search_settings *settings, const struct a
         return error_set(error, "%s passes, so it has no failure to shrink", arguments->operand);
     return adopt_schedule(settings, arguments, arguments->operand, input, false, error) &&
            check_launcher(settings, error);
+}
+
+void search_settings_label(const struct search_settings *settings, struct test_results *results)
+{
+    results->seed = settings->request.seed;
+    results->shard = settings->shards ? settings->request.shard + 1 : 0;
+    results->shards = settings->shards;
 }
 
 void search_settings_free(struct search_settings *settings)

@@ -1,6 +1,7 @@
 /* reweave shrink: finds a schedule with fewer preemptions that fails in the same way. */
 #include "cli/say.h"
 #include "cli/search_report.h"
+#include "cli/signals.h"
 
 #include <inttypes.h>
 
@@ -15,7 +16,7 @@ static void report_kept(struct invocation *invocation, const struct search_run *
     } else {
         say("wrote %s, which a new search found; it may be no smaller", run->destination.name);
     }
-    search_report_replay(run);
+    search_report_replay(run->destination.name, run->settings->is_trusted);
     invocation->outcome = run->failure.outcome;
 }
 
@@ -32,7 +33,20 @@ static bool report_none_kept(struct invocation *invocation, const struct search_
     return true;
 }
 
-static const struct search_reporter reporter = {report_kept, report_none_kept};
+static bool shrink(struct invocation *invocation, const struct search_settings *settings, struct error *error)
+{
+    struct search_run run;
+
+    if (!search_run(&run, settings, arguments_text(&invocation->arguments, &option_output), error))
+        return false;
+    if (run.failure.draft)
+        report_kept(invocation, &run);
+    bool is_sound = run.failure.draft || report_none_kept(invocation, &run, error);
+
+    invocation->exit_signal = signals_interruption();
+    search_run_free(&run);
+    return is_sound;
+}
 
 static bool run(struct invocation *invocation, struct error *error)
 {
@@ -42,7 +56,7 @@ static bool run(struct invocation *invocation, struct error *error)
     if (!input_open(&input, invocation->arguments.operand, error))
         return false;
     bool shrunk = search_settings_for_shrink(&settings, &invocation->arguments, &input, error) &&
-                  search_and_report(invocation, &settings, &reporter, error);
+                  shrink(invocation, &settings, error);
 
     search_settings_free(&settings);
     input_close(&input);

@@ -71,16 +71,6 @@ static bool list_contains(const char *entry)
     return found;
 }
 
-/* What went wrong here, if anything, shows when the file is opened. */
-static void make_parents(char *path)
-{
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-}
-
 /* One write in append mode, so that concurrent runs do not mix their lines. */
 static bool list_append(const char *entry, struct error *error)
 {
@@ -88,7 +78,7 @@ static bool list_append(const char *entry, struct error *error)
 
     if (!path)
         return error_set(error, "neither XDG_STATE_HOME nor HOME is an absolute path");
-    make_parents(path);
+    path_make_parents(path, S_IRWXU);
     int list = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     bool written = (list >= 0 && write(list, entry, strlen(entry)) == (ssize_t)strlen(entry)) ||
                    error_set(error, "cannot write %s: %s", path, strerror(errno));

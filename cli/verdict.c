@@ -131,6 +131,7 @@ bool verdict_obtain(const struct replay_request *request, struct verdict *verdic
     verdict->switches = jvm.page->switches;
     verdict->exit_status = jvm.exit_status;
     verdict->java_version = memory_string(jvm.page->java_version);
+    verdict->test_exception = memory_string(jvm.page->test.exception);
     copy_mending_result(request, &jvm.page->mending_result, verdict);
     if (request->capture)
         verdict->output = jvm_output(&jvm, &verdict->output_size);
@@ -146,6 +147,7 @@ void verdict_free(struct verdict *verdict)
     free(verdict->remarks);
     free(verdict->java_version);
     free(verdict->output);
+    free(verdict->test_exception);
     free(verdict->diagnosis);
 }
 

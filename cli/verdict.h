@@ -43,6 +43,8 @@ struct verdict {
     /* With `capture`: standard output and error together. */
     char *output;
     size_t output_size;
+    /* See struct test_report. */
+    char *test_exception;
     /* See struct mending_result. The diagnosis is NULL unless the request asked for one. */
     uint64_t outputs;
     struct divergence divergence;

@@ -1,5 +1,6 @@
 #include "common/main_class.h"
 
+#include "common/jar_manifest.h"
 #include "common/memory.h"
 
 #include <ctype.h>
@@ -8,11 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <zip.h>
 
 enum {
-    /* The main section comes first in a jar's manifest, and long lists of digests after it. */
-    JAR_MANIFEST_PREFIX = 64 * 1024,
     ARGUMENT_FILE_LIMIT = 16 * 1024 * 1024,
 };
 
@@ -118,53 +116,14 @@ static char *simple_name(const char *name)
     return simple;
 }
 
-/* Drops carriage returns and joins continued lines, which begin with a space. */
-static void unfold_lines(char *text)
-{
-    char *out = text;
-
-    for (; *text; text++) {
-        if (text[0] == '\n' && text[1] == ' ')
-            text++;
-        else if (*text != '\r')
-            *out++ = *text;
-    }
-    *out = '\0';
-}
-
-/* The start of the jar's manifest, with a newline before every line. */
-static char *read_jar_manifest(const char *path)
-{
-    char *text = memory_new(JAR_MANIFEST_PREFIX + sizeof "\n", 1);
-    struct stat status;
-
-    text[0] = '\n';
-    zip_t *jar =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? zip_open(path, ZIP_RDONLY, NULL) : NULL;
-    if (!jar)
-        return text;
-    zip_file_t *entry = zip_fopen(jar, "META-INF/MANIFEST.MF", ZIP_FL_NOCASE);
-    if (entry) {
-        zip_fread(entry, text + 1, JAR_MANIFEST_PREFIX);
-        zip_fclose(entry);
-    }
-    zip_discard(jar);
-    unfold_lines(text);
-    return text;
-}
-
 static char *jar_main_class(const char *path)
 {
-    static const char key[] = "\nMain-Class: ";
-    char *manifest = read_jar_manifest(path);
-    char *value = strcasestr(manifest, key);
+    char *value = jar_manifest_attribute_of(path, "Main-Class");
 
-    if (value) {
-        value += strlen(key);
-        value[strcspn(value, " \n")] = '\0';
-    }
+    if (value)
+        value[strcspn(value, " ")] = '\0';
     char *name = value && *value ? simple_name(value) : file_stem(path);
-    free(manifest);
+    free(value);
     return name;
 }
 

@@ -20,17 +20,12 @@ enum {
     PID_DIGITS = 11,
 };
 
-/* The main class's name, made safe to paste into a shell: Outer$Inner gives Outer_Inner. */
-static char *choose_stem(const struct string_list *command)
+/* The name, made safe to paste into a shell: Outer$Inner gives Outer_Inner. */
+static char *choose_stem(const char *name)
 {
-    char *stem = main_class_of(command);
-
-    if (!stem || !*stem) {
-        free(stem);
-        return memory_string("schedule");
-    }
-
+    char *stem = memory_string(name && *name ? name : "schedule");
     char *at = stem;
+
     while (*at && at - stem < STEM_LIMIT) {
         uint32_t character;
         size_t length = text_decode(at, &character);
@@ -62,23 +57,32 @@ static int claim(const char *path)
     return 0;
 }
 
-char *schedule_name_claim(const struct string_list *command, struct error *error)
+char *schedule_name_claim_in(const char *folder, const char *name, struct error *error)
 {
-    char *stem = choose_stem(command);
-    char *path = memory_format("%s.rws", stem);
+    char *stem = choose_stem(name);
+    char *path = memory_format("%s%s.rws", folder, stem);
     int problem;
 
     for (unsigned number = 2; (problem = claim(path)) == EEXIST; number++) {
         free(path);
-        path = memory_format("%s-%u.rws", stem, number);
+        path = memory_format("%s%s-%u.rws", folder, stem, number);
     }
     free(stem);
     if (!problem)
         return path;
-    error_set(error, "cannot create %s in the current directory: %s; name a file elsewhere", path,
-              strerror(problem));
+    error_set(error, "cannot create %s%s: %s; name a file elsewhere", path,
+              *folder ? "" : " in the current directory", strerror(problem));
     free(path);
     return NULL;
+}
+
+char *schedule_name_claim(const struct string_list *command, struct error *error)
+{
+    char *main_class = main_class_of(command);
+    char *path = schedule_name_claim_in("", main_class, error);
+
+    free(main_class);
+    return path;
 }
 
 void schedule_name_release(const char *path)
@@ -104,4 +108,13 @@ char *schedule_name_expand(const char *pattern, pid_t pid)
         }
     }
     return name;
+}
+
+char *schedule_name_quote(const char *name)
+{
+    struct string_list parts = string_list_split(name, '%');
+    char *pattern = string_list_join(&parts, "%%");
+
+    string_list_free(&parts);
+    return pattern;
 }

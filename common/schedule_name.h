@@ -16,8 +16,14 @@
  */
 char *schedule_name_claim(const struct string_list *command, struct error *error);
 
+/* Likewise, after any name and in a folder, which is "" or ends in a slash. */
+char *schedule_name_claim_in(const char *folder, const char *name, struct error *error);
+
 /* Removes the empty file of a claim, unless a schedule has replaced it. */
 void schedule_name_release(const char *path);
 
 /* Replaces %p by the process id, and %% by %. The caller frees the result. */
 char *schedule_name_expand(const char *pattern, pid_t pid);
+
+/* The pattern that expands to this name. The caller frees it. */
+char *schedule_name_quote(const char *name);

@@ -157,3 +157,10 @@ char *site_describe(const struct site *site)
     free(place);
     return text;
 }
+
+char *class_name_to_slashed(char *name)
+{
+    for (char *dot = name; (dot = strchr(dot, '.'));)
+        *dot = '/';
+    return name;
+}

@@ -106,5 +106,6 @@ struct site site_builtin(enum site_kind kind);
 /* Such as "read of Account.balance at Bank.audit(Bank.java:12)". The caller frees it. */
 char *site_describe(const struct site *site);
 
-/* Spells a class name as Java source does, in place, and returns it. */
+/* These spell a class name as Java source does, or as a class file does, in place, and return it. */
 char *class_name_to_dotted(char *name);
+char *class_name_to_slashed(char *name);

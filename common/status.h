@@ -8,6 +8,7 @@
 #include "common/mending.h"
 #include "common/outcome.h"
 #include "common/search.h"
+#include "common/test_report.h"
 
 #include <stdint.h>
 
@@ -47,6 +48,8 @@ struct status_page {
     /* When replaying, likewise. */
     struct mending_request mending_request;
     struct mending_result mending_result;
+
+    struct test_report test;
 };
 
 /* For the command: makes a zeroed page, and a path (to free) by which a child can map it. */

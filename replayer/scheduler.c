@@ -584,6 +584,12 @@ int64_t scheduler_clock(struct scheduler *scheduler)
     return model->now;
 }
 
+void scheduler_limit_jumps(struct scheduler *scheduler, int64_t nanos)
+{
+    if (nanos < scheduler->model.jump_left)
+        scheduler->model.jump_left = nanos < 0 ? 0 : nanos;
+}
+
 struct lull *scheduler_lull(struct scheduler *scheduler)
 {
     return &scheduler->lull;

@@ -14,18 +14,20 @@ struct test_result *test_results_add(struct test_results *results)
     return &results->items[results->count++];
 }
 
+void test_result_free(struct test_result *result)
+{
+    free(result->class_name);
+    free(result->name);
+    free(result->summary);
+    free(result->details);
+    free(result->file);
+    free(result->signature);
+}
+
 void test_results_free(struct test_results *results)
 {
-    for (size_t i = 0; i < results->count; i++) {
-        struct test_result *result = &results->items[i];
-
-        free(result->class_name);
-        free(result->name);
-        free(result->summary);
-        free(result->details);
-        free(result->file);
-        free(result->signature);
-    }
+    for (size_t i = 0; i < results->count; i++)
+        test_result_free(&results->items[i]);
     free(results->items);
     *results = (struct test_results){0};
 }

@@ -31,6 +31,8 @@ struct test_result {
     uint64_t milliseconds;
 };
 
+void test_result_free(struct test_result *result);
+
 /* A zeroed one is empty. */
 struct test_results {
     struct test_result *items;

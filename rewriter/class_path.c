@@ -1,9 +1,9 @@
 #include "rewriter/class_path.h"
 
+#include "common/input_file.h"
+#include "common/jar_manifest.h"
 #include "common/memory.h"
 #include "common/string_list.h"
-#include "rewriter/input_file.h"
-#include "rewriter/jar_manifest.h"
 #include "rewriter/runtime_image.h"
 
 #include <pthread.h>

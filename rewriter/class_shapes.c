@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "rewriter/class_file.h"
 #include "rewriter/names.h"
+#include "rewriter/rules.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -199,7 +200,8 @@ const struct class_shape *class_shapes_add(struct class_shapes *shapes, uint64_t
 
 bool class_shapes_is_jdk(struct class_shapes *shapes, uint64_t loader, const char *name)
 {
-    if (name_starts_with(name, "java/") || name_starts_with(name, "jdk/") || name_starts_with(name, "sun/"))
+    if (name_starts_with(name, "java/") || name_starts_with(name, "jdk/") || name_starts_with(name, "sun/") ||
+        rules_is_tool(name))
         return true;
 
     pthread_mutex_lock(&shapes->lock);

@@ -9,6 +9,7 @@
 #include "rewriter/offline_input.h"
 #include "rewriter/offline_output.h"
 #include "rewriter/original.h"
+#include "rewriter/rules.h"
 #include "rewriter/runtime_image.h"
 #include "rewriter/site_table.h"
 
@@ -139,7 +140,7 @@ static void open_jdk(struct job *job, const char *java_home)
 static bool is_jdk_class(const struct job *job, const char *name)
 {
     return name_starts_with(name, "java/") || name_starts_with(name, "jdk/internal/") ||
-           (job->jdk && runtime_image_has_package_of(job->jdk, name));
+           rules_is_tool(name) || (job->jdk && runtime_image_has_package_of(job->jdk, name));
 }
 
 /* Returns what is to take the place of a class, which may be the same bytes. Takes over `bytes`. */

@@ -1,7 +1,7 @@
 #include "rewriter/offline_input.h"
 
+#include "common/input_file.h"
 #include "common/memory.h"
-#include "rewriter/input_file.h"
 
 #include <errno.h>
 #include <fts.h>

@@ -18,6 +18,15 @@ static bool glob_matches(const char *glob, const char *text)
     return true;
 }
 
+bool rules_is_tool(const char *class_name)
+{
+    const char *const *glob = rewrite_tools;
+
+    while (*glob && !glob_matches(*glob, class_name))
+        glob++;
+    return *glob != NULL;
+}
+
 static bool names_field(enum rule_action action)
 {
     return action >= RULE_ORDER_FIELD && action <= RULE_WATCH_FIELD;

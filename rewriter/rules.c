@@ -5,6 +5,16 @@
 #define CONCURRENT "java/util/concurrent/"
 #define VAR_HANDLE "java/lang/invoke/VarHandle"
 
+#define GLUE "reweave/junit/child/"
+#define PLATFORM "org/junit/platform/"
+#define MOCKITO "org/mockito/internal/"
+
+const char *const rewrite_tools[] = {
+    "reweave/junit/*", "junit/*",         "org/junit/*",     "org/opentest4j/*",
+    "org/testng/*",    "org/mockito/*",   "net/bytebuddy/*", "org/objenesis/*",
+    "org/jacoco/*",    "*$MockitoMock$*", "*$ByteBuddy$*",   NULL,
+};
+
 /* Rows leave out the columns that their action does not use. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
@@ -190,6 +200,44 @@ const struct rule rewrite_rules[] = {
     {"java/lang/Throwable", "getOurStackTrace", NULL, RULE_MUTE},
     {"java/lang/NullPointerException", "*", NULL, RULE_MUTE},
     {"java/lang/StackTraceElement", "*", NULL, RULE_MUTE},
+
+    /* The test glue is muted, except on the way to the test and to the end of the JVM. */
+    {GLUE "Agent", "send", NULL, RULE_ENTRY, "testMessage", SITE_NONE},
+    {GLUE "Agent", "fail", NULL, RULE_ENTRY, "entered", SITE_UNCAUGHT},
+    {GLUE "RunTest", "*", NULL, RULE_KEEP},
+    {GLUE "Ending", "publish", NULL, RULE_MUTE},
+    {GLUE "Ending", "dumpCoverage", NULL, RULE_MUTE},
+    {GLUE "Ending", "*", NULL, RULE_KEEP},
+    {GLUE "*", "run", NULL, RULE_KEEP},
+    {GLUE "*", "*", NULL, RULE_MUTE},
+
+    /* What tools find out by reflection and keep, and whatever depends on where their files lie. */
+    {PLATFORM "launcher/core/EngineDiscoveryOrchestrator", "discover*", NULL, RULE_MUTE},
+    {PLATFORM "launcher/core/LauncherConfigurationParameters*", "*", NULL, RULE_MUTE},
+    {PLATFORM "commons/logging/*", "*", NULL, RULE_MUTE},
+    {PLATFORM "commons/util/AnnotationUtils", "*", NULL, RULE_MUTE},
+    {PLATFORM "commons/util/ReflectionUtils", "find*", NULL, RULE_MUTE},
+    {PLATFORM "commons/util/ReflectionUtils", "stream*", NULL, RULE_MUTE},
+    {PLATFORM "commons/util/ReflectionUtils", "getInterfaceMethodIfPossible", NULL, RULE_MUTE},
+    {"org/junit/runners/model/TestClass", "<init>", NULL, RULE_MUTE},
+    {"org/junit/validator/*", "*", NULL, RULE_MUTE},
+    {"org/testng/internal/annotations/*", "*", NULL, RULE_MUTE},
+    {"org/testng/log4testng/*", "*", NULL, RULE_MUTE},
+    {MOCKITO "configuration/plugins/*", "*", NULL, RULE_MUTE},
+    {MOCKITO "creation/bytebuddy/*Generator", "*", NULL, RULE_MUTE},
+    {MOCKITO "creation/bytebuddy/MockMethodAdvice", "is*", NULL, RULE_MUTE},
+    {MOCKITO "util/concurrent/*", "*", NULL, RULE_MUTE},
+    {"org/objenesis/ObjenesisBase", "getInstantiatorOf", NULL, RULE_MUTE},
+    {"org/jacoco/*", "*", NULL, RULE_MUTE},
+
+    /* Where frameworks begin to time a test. */
+    {"org/junit/internal/runners/statements/FailOnTimeout", "evaluate", NULL, RULE_ENTRY, "timeLimit",
+     SITE_NONE},
+    {"org/junit/jupiter/engine/extension/*TimeoutInvocation", "proceed", NULL, RULE_ENTRY, "timeLimit",
+     SITE_NONE},
+    {"org/junit/jupiter/api/Assertions", "assertTimeout*", NULL, RULE_ENTRY, "timeLimit", SITE_NONE},
+    {"org/testng/internal/*MethodInvocationHelper", "invokeWithTimeout", NULL, RULE_ENTRY, "timeLimit",
+     SITE_NONE},
 
     /* Ways to initialise one of the program's classes that have no guard of their own. */
     {"java/lang/Class", "forName", "(Ljava/lang/String;)Ljava/lang/Class;", RULE_ENTRY_ARGUMENTS, "forName",

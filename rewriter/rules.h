@@ -81,6 +81,15 @@ struct rule {
 extern const struct rule rewrite_rules[];
 extern const size_t rewrite_rule_count;
 
+/* Globs over class names, up to a NULL. */
+extern const char *const rewrite_tools[];
+
+/*
+ * Whether a class belongs to a test framework, a mocking library or a coverage agent. Those count as the
+ * JDK's own: the rules apply, their plain fields are not watched, and their static state outlives a schedule.
+ */
+bool rules_is_tool(const char *class_name);
+
 /* Some of the rows, in their order. */
 struct rule_set {
     const struct rule **rows;

@@ -1,6 +1,6 @@
 /* Rewriting class files, folders and jars ahead of time. */
+#include "common/input_file.h"
 #include "common/memory.h"
-#include "rewriter/input_file.h"
 #include "rewriter/offline.h"
 #include "rewriter/original.h"
 #include "tests/support/files.h"

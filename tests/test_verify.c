@@ -3,8 +3,8 @@
  *
  * HotSpot never verifies Object, String, Class or Throwable, whoever loads them and whatever the flags.
  */
+#include "common/input_file.h"
 #include "common/memory.h"
-#include "rewriter/input_file.h"
 #include "rewriter/offline.h"
 #include "rewriter/runtime_image.h"
 #include "tests/support/example.h"

@@ -626,6 +626,10 @@ public final class SyncPointRecorder {
 
     public static native void shutdown(Object self, Object argument, int site);
 
+    public static native void testMessage(Object self, Object message, int site);
+
+    public static native void timeLimit(Object self, Object argument, int site);
+
     public static void exit(int status) {
         exiting(status, true);
         Shutdown.exit(status);

@@ -1,4 +1,4 @@
-#include "rewriter/input_file.h"
+#include "common/input_file.h"
 
 #include "common/memory.h"
 

@@ -1,12 +1,13 @@
-#include "rewriter/jar_manifest.h"
+#include "common/jar_manifest.h"
 
+#include "common/input_file.h"
 #include "common/memory.h"
-#include "rewriter/input_file.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum {
     HEXADECIMAL = 16
@@ -74,28 +75,60 @@ static void add_class_path(struct jar_manifest *manifest, const char *jar_path, 
     }
 }
 
-void jar_manifest_read(zip_t *jar, const char *path, struct jar_manifest *manifest)
+/* One line for each attribute, or NULL. */
+static char *read_main_section(zip_t *jar)
 {
     zip_int64_t index = zip_name_locate(jar, "META-INF/MANIFEST.MF", ZIP_FL_NOCASE);
     struct error ignored;
-    char *text, *rest;
     size_t size;
+    char *text = index < 0 ? NULL : (char *)input_file_read_entry(jar, index, &size, &ignored);
 
-    *manifest = (struct jar_manifest){0};
-    text = index < 0 ? NULL : (char *)input_file_read_entry(jar, index, &size, &ignored);
-    if (!text)
-        return;
+    if (text)
+        unfold_main_section(text);
+    return text;
+}
 
-    unfold_main_section(text);
-    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-        char *class_path = after(line, "Class-Path: ");
+static char *find_attribute(char *section, const char *name)
+{
+    for (char *line = section; line && *line; line += strcspn(line, "\n"), line += *line == '\n') {
+        char *rest = after(line, name);
+        char *value = rest ? after(rest, ": ") : NULL;
 
-        if (class_path)
-            add_class_path(manifest, path, class_path);
-        else if (strcasecmp(line, "Multi-Release: true") == 0)
-            manifest->is_multi_release = true;
+        if (value)
+            return memory_format("%.*s", (int)strcspn(value, "\n"), value);
     }
-    free(text);
+    return NULL;
+}
+
+void jar_manifest_read(zip_t *jar, const char *path, struct jar_manifest *manifest)
+{
+    char *section = read_main_section(jar);
+    char *class_path = find_attribute(section, "Class-Path");
+    char *multi_release = find_attribute(section, "Multi-Release");
+
+    *manifest =
+        (struct jar_manifest){.is_multi_release = multi_release && strcasecmp(multi_release, "true") == 0};
+    if (class_path)
+        add_class_path(manifest, path, class_path);
+    free(multi_release);
+    free(class_path);
+    free(section);
+}
+
+char *jar_manifest_attribute_of(const char *path, const char *name)
+{
+    struct stat status;
+    zip_t *jar =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? zip_open(path, ZIP_RDONLY, NULL) : NULL;
+
+    if (!jar)
+        return NULL;
+    char *section = read_main_section(jar);
+    char *value = find_attribute(section, name);
+
+    free(section);
+    zip_discard(jar);
+    return value;
 }
 
 void jar_manifest_free(struct jar_manifest *manifest)

@@ -1,0 +1,106 @@
+package reweave.junit;
+
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.InvocationInterceptor;
+import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
+import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.opentest4j.TestAbortedException;
+import reweave.junit.child.PlatformTests;
+
+/**
+ * The Jupiter extension behind {@link Explore} and {@link Replay}. It has a test run in other JVMs before
+ * this one would set it up, where no timeout is counting, and then skips it here.
+ */
+public final class ExploreExtension implements BeforeEachCallback, InvocationInterceptor {
+    /** Jupiter makes it. */
+    public ExploreExtension() {}
+
+    private static Job jobOf(ExtensionContext context) {
+        return Job.of(context.getRequiredTestClass(), context.getRequiredTestMethod(), false);
+    }
+
+    private ExtensionContext.Store storeOf(ExtensionContext context) {
+        return context.getStore(ExtensionContext.Namespace.create(ExploreExtension.class));
+    }
+
+    @Override
+    public void beforeEach(ExtensionContext context) {
+        Job job = jobOf(context);
+        if (job == null) {
+            return;
+        }
+        Method method = context.getRequiredTestMethod();
+        MethodSource source = MethodSource.from(context.getRequiredTestClass(), method);
+        Result result = Result.worst(
+                job.run(PlatformTests.caseOf(context.getUniqueId(), source, method.getName()), Map.of()));
+        result.throwFailure();
+        if (result.whySkipped != null) {
+            throw new TestAbortedException(result.whySkipped);
+        }
+        storeOf(context).put(context.getUniqueId(), result);
+    }
+
+    private boolean hasRun(ExtensionContext context) {
+        return storeOf(context).get(context.getUniqueId()) != null;
+    }
+
+    private static void proceedUnless(boolean isTaken, Invocation<Void> invocation) throws Throwable {
+        if (isTaken) {
+            invocation.skip();
+        } else {
+            invocation.proceed();
+        }
+    }
+
+    @Override
+    public void interceptBeforeAllMethod(Invocation<Void> invocation,
+            ReflectiveInvocationContext<Method> method, ExtensionContext context) throws Throwable {
+        proceedUnless(Job.takesAllOf(context.getRequiredTestClass()), invocation);
+    }
+
+    @Override
+    public void interceptAfterAllMethod(Invocation<Void> invocation,
+            ReflectiveInvocationContext<Method> method, ExtensionContext context) throws Throwable {
+        interceptBeforeAllMethod(invocation, method, context);
+    }
+
+    @Override
+    public void interceptTestMethod(Invocation<Void> invocation, ReflectiveInvocationContext<Method> method,
+            ExtensionContext context) throws Throwable {
+        proceedUnless(hasRun(context), invocation);
+    }
+
+    @Override
+    public void interceptTestTemplateMethod(Invocation<Void> invocation,
+            ReflectiveInvocationContext<Method> method, ExtensionContext context) throws Throwable {
+        interceptTestMethod(invocation, method, context);
+    }
+
+    @Override
+    public void interceptBeforeEachMethod(Invocation<Void> invocation,
+            ReflectiveInvocationContext<Method> method, ExtensionContext context) throws Throwable {
+        interceptTestMethod(invocation, method, context);
+    }
+
+    @Override
+    public void interceptAfterEachMethod(Invocation<Void> invocation,
+            ReflectiveInvocationContext<Method> method, ExtensionContext context) throws Throwable {
+        interceptTestMethod(invocation, method, context);
+    }
+
+    /** Jupiter takes any collection of dynamic tests, whatever the method's own type is. */
+    @Override
+    @SuppressWarnings("unchecked")
+    public <T> T interceptTestFactoryMethod(Invocation<T> invocation,
+            ReflectiveInvocationContext<Method> method, ExtensionContext context) throws Throwable {
+        if (!hasRun(context)) {
+            return invocation.proceed();
+        }
+        invocation.skip();
+        return (T) List.of();
+    }
+}
