@@ -14,8 +14,9 @@ enum {
     DASHES = sizeof "--" - 1
 };
 
-/* These concern one run, and two of them decide whether a stranger's command runs. */
-static const char *const command_line_only[] = {"trust", "near", "shard", "config", "help", "replay", "glue"};
+/* These concern one run, and some decide whether a stranger's command runs, or what it may reach. */
+static const char *const command_line_only[] = {"trust", "allow-network", "define", "near", "replay",
+                                                "glue",  "shard",         "config", "help"};
 
 /* An option hides a default for itself, and these as well, which would otherwise work against it. */
 static const struct {
@@ -53,6 +54,15 @@ static const struct option *find_option(const struct syntax *syntax, const char 
 static bool is_meant_for(const struct config_setting *setting, const struct syntax *syntax)
 {
     return !setting->section || spelling_is_same(setting->section, syntax->name);
+}
+
+/* At the top, `record` is the section, although `test` has an option of that name. */
+static bool is_section(const struct config *config, const struct config_setting *setting)
+{
+    for (size_t i = 0; !setting->section && i < config->syntax_count; i++)
+        if (spelling_is_same(setting->key, config->syntaxes[i].name))
+            return true;
+    return false;
 }
 
 static void add_keys(struct string_list *keys, const struct syntax *syntax)
@@ -115,6 +125,8 @@ static bool check_setting(const struct config *config, const struct config_setti
 {
     bool is_known = false;
 
+    if (is_section(config, setting))
+        return check_section(setting, error);
     if (is_command_line_only(setting->key))
         return error_set(error, "'%s' cannot be set in a file; give it on the command line", setting->key);
     for (size_t i = 0; i < config->syntax_count; i++) {
@@ -122,8 +134,6 @@ static bool check_setting(const struct config *config, const struct config_setti
         const struct option *option =
             is_meant_for(setting, syntax) ? find_option(syntax, setting->key) : NULL;
 
-        if (!setting->section && spelling_is_same(setting->key, syntax->name))
-            return check_section(setting, error);
         if (option && !check_value(config, setting, option, error))
             return false;
         is_known |= option != NULL;
@@ -182,15 +192,16 @@ static void add_default(const struct config_file *file, const struct config_sett
 }
 
 /* Adds the defaults of one layer: either the bound alone, or all but that. */
-static void add_layer(const struct config_file *file, const struct syntax *running, bool in_section,
-                      bool bound, struct arguments *arguments)
+static void add_layer(const struct config *config, const struct syntax *running, bool in_section, bool bound,
+                      struct arguments *arguments)
 {
+    const struct config_file *file = &config->file;
     /* Options of one layer do not hide each other. */
     size_t higher_count = arguments->given_count;
 
     for (size_t i = 0; i < file->count; i++) {
         const struct config_setting *setting = &file->settings[i];
-        const struct option *option = find_option(running, setting->key);
+        const struct option *option = is_section(config, setting) ? NULL : find_option(running, setting->key);
         struct arguments higher = {.given = arguments->given, .given_count = higher_count};
 
         if (option && (setting->section != NULL) == in_section && is_meant_for(setting, running) &&
@@ -199,19 +210,19 @@ static void add_layer(const struct config_file *file, const struct syntax *runni
     }
 }
 
-static void add_defaults(const struct config_file *file, const struct syntax *running,
+static void add_defaults(const struct config *config, const struct syntax *running,
                          struct arguments *arguments)
 {
     size_t given_count = arguments->given_count;
 
-    add_layer(file, running, true, false, arguments);
-    add_layer(file, running, false, false, arguments);
+    add_layer(config, running, true, false, arguments);
+    add_layer(config, running, false, false, arguments);
     if (is_systematic(arguments)) {
-        add_layer(file, running, true, true, arguments);
-        add_layer(file, running, false, true, arguments);
+        add_layer(config, running, true, true, arguments);
+        add_layer(config, running, false, true, arguments);
     }
     if (arguments->given_count > given_count)
-        say("using defaults from %s", file->path);
+        say("using defaults from %s", config->file.path);
 }
 
 /* Nobody asked for this file, so it must not be a pipe that keeps the command waiting. */
@@ -233,7 +244,7 @@ bool config_apply(const struct syntax *syntaxes, size_t count, const struct synt
                     check_settings(&config, error);
 
     if (is_valid)
-        add_defaults(&config.file, running, arguments);
+        add_defaults(&config, running, arguments);
     config_file_free(&config.file);
     free(path);
     return is_valid;

@@ -113,6 +113,7 @@ static void mistakes_name_their_line_and_cause(void **state)
         {"seed: {a: b}", ":1: seed needs a value, not more keys"},
         {"Trust: true", ":1: 'Trust' cannot be set in a file"},
         {"explore:\n  near: a.rws", ":2: 'near' cannot be set in a file"},
+        {"allow_network: true", ":1: 'allow_network' cannot be set in a file"},
         {"seed: 1\nSEED: 2", ":2: 'SEED' is given twice, first on line 1"},
         {"test:\n\ttime: 1", ":2: YAML does not allow a tab here"},
         {"seed: 1\n\ttime: 1", ":2: YAML does not allow a tab here"},
