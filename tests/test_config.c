@@ -1,9 +1,9 @@
 /* reweave.yaml: where it is found, what it may say, and what hides what. */
 #include "tests/support/cli_fixture.h"
 
+#include "cli/command.h"
 #include "cli/config.h"
 #include "cli/config_search.h"
-#include "cli/search_settings.h"
 #include "common/memory.h"
 #include "tests/support/dice.h"
 
@@ -14,16 +14,14 @@ static const struct option java = {"--java", NULL, OPTION_TEXT, "PATH", ""};
 static const struct option java_option = {"--java-option", "-J", OPTION_LIST, "OPTION", ""};
 static const struct option class_path = {"--class-path", "-cp", OPTION_TEXT, "CLASSPATH", ""};
 static const struct option *const test_options[] = {&java, &java_option, &class_path, &option_time, NULL};
-static const struct syntax syntaxes[] = {
-    {.name = "explore", .options = search_options},
-    {.name = "test", .options = test_options},
-};
-static const struct syntax *const explore = &syntaxes[0], *const test = &syntaxes[1];
+static const struct syntax *const explore = &command_explore.syntax;
+static const struct syntax *const test = &(const struct syntax){.name = "test", .options = test_options};
 
 /* The options in force, in the order of the syntax, or else the error. The caller frees it. */
 static char *settle(const struct syntax *syntax, const char *command_line)
 {
     struct string_list words = {0}, settled = {0};
+    const struct syntax syntaxes[] = {*explore, *test};
     struct arguments arguments;
     struct error error;
 
