@@ -17,7 +17,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           repository: ${{ vars.REWEAVE_REPOSITORY }}
-      - run: scripts/install-packages demo && make -j"$(nproc)"
+      - run: scripts/install-packages junit && make -j"$(nproc)"
       # An artifact would lose the file modes.
       - run: tar -cf reweave.tar -C build bin lib -C ../scripts install-packages find-jdks
       - uses: actions/upload-artifact@v4
@@ -44,7 +44,7 @@ jobs:
         with:
           name: reweave
           path: ${{ runner.temp }}
-      - run: cd "$RUNNER_TEMP" && tar -xf reweave.tar && ./install-packages demo
+      - run: cd "$RUNNER_TEMP" && tar -xf reweave.tar && ./install-packages junit
       - run: mvn -B test-compile dependency:build-classpath -Dmdep.outputFile=target/class-path
       - name: Explore
         env:
@@ -73,7 +73,7 @@ jobs:
         with:
           name: reweave
           path: ${{ runner.temp }}
-      - run: cd "$RUNNER_TEMP" && tar -xf reweave.tar && ./install-packages demo
+      - run: cd "$RUNNER_TEMP" && tar -xf reweave.tar && ./install-packages junit
       - uses: actions/download-artifact@v4
         with:
           pattern: shard-*
