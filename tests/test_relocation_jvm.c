@@ -17,10 +17,10 @@ static void replays_elsewhere(struct trial *trial)
     trial_run(trial, 0, "/bin/cp %s %s/jdk/bin", trial->jdk->java, ci);
     trial_run(trial, 0, "/bin/ln -s %s/lib %s/jdk", home, ci);
     trial_run(trial, 0, "/bin/ln -s %s %s/app/classes", classes, ci);
-    trial_run(trial, 0, "/bin/ln -s /usr/share/java/guava.jar %s/.m2", ci);
+    trial_run(trial, 0, "/bin/ln -s /usr/share/java/log4j-1.2.jar %s/.m2", ci);
     trial_run(trial, 1,
               "/usr/bin/env -C ci/app reweave explore --seed 1 --jobs 1 --time 100 --no-shrink -o a.rws -- "
-              "%s/jdk/bin/java -cp %s/app/classes:%s/.m2/guava.jar %s",
+              "%s/jdk/bin/java -cp %s/app/classes:%s/.m2/log4j-1.2.jar %s",
               ci, ci, ci, trial->line);
 
     trial_run(trial, 0, "/bin/rm -r ci/jdk");
@@ -30,7 +30,7 @@ static void replays_elsewhere(struct trial *trial)
     const struct process *refused = trial_run(trial, 125, REPLAY, laptop, home, sched_getcpu());
     const struct process *replayed = trial_run(trial, 1, REPLAY " --trust", laptop, home, sched_getcpu());
 
-    assert_contains(refused->err, "/laptop/.m2/guava.jar CacheInvalidateDuringLoad\n");
+    assert_contains(refused->err, "/laptop/.m2/log4j-1.2.jar LoggerToStringDeadlock\n");
     assert_contains(replayed->err, "/laptop/checkout here");
     assert_contains(replayed->err, "replayed a.rws, and reproduced");
     free(classes);
@@ -38,6 +38,6 @@ static void replays_elsewhere(struct trial *trial)
 
 int main(int argc, char **argv)
 {
-    TRIALS_ADD(replays_elsewhere, "CacheInvalidateDuringLoad", NULL);
+    TRIALS_ADD(replays_elsewhere, "LoggerToStringDeadlock", NULL);
     return trials_run(argc > 1 ? argv[1] : NULL);
 }
