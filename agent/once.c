@@ -165,6 +165,7 @@ void once_stop(void)
     exploration.result->schedules = 1;
     exploration.result->first_preemptions = preemptions;
     exploration.result->preemptions = preemptions;
+    exploration.result->jumped_nanos = scheduler_jumped(exploration.scheduler);
     plan_copy(&exploration.hint.plan, plan_noter_plan(exploration.noter));
     exploration_conclude(failure->outcome, failure->description);
 }

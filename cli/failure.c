@@ -122,6 +122,7 @@ bool failure_read(struct failure *failure, const struct search_jvm *ended, const
         .story = memory_string(result->story),
         .first_preemptions = result->first_preemptions,
         .preemptions = result->preemptions,
+        .jumped_nanos = result->jumped_nanos,
         .job = ended->task.job,
     };
     if (!check_jvm(ended, error))

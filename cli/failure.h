@@ -19,6 +19,7 @@ struct failure {
     char *story;
     uint64_t first_preemptions;
     uint64_t preemptions;
+    int64_t jumped_nanos;
     /* Its schedule, if a fresh JVM wrote one that fails. */
     struct schedule_reader *draft;
     /* Otherwise there may be a hint from which this job's fresh JVMs can try to get it. It is borrowed. */

@@ -30,6 +30,9 @@ static void say_story(const struct failure *failure)
     else if (!*failure->story)
         say("it takes no preemption");
     say_indented(failure->story);
+    if (failure->jumped_nanos >= NANOS_PER_MILLI / 2)
+        say("in this schedule, threads stall for %.0f ms in all; --clock-jump sets the limit",
+            (double)failure->jumped_nanos / NANOS_PER_MILLI);
 }
 
 /* Neither of these is a reason to withhold a failure that replays. */

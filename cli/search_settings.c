@@ -46,7 +46,7 @@ const struct option option_shard = {"--shard", NULL, OPTION_TEXT, "I/N",
 const struct option option_fail_on_race = {"--fail-on-race", NULL, OPTION_FLAG, NULL,
                                            "count a data race as a failure"};
 const struct option option_clock_jump = {"--clock-jump", NULL, OPTION_NUMBER, "MILLIS",
-                                         "how far time may skip while a thread can run (default 1000)"};
+                                         "how far time may skip while a thread can run (default 1000; test: 20)"};
 const struct option option_no_spurious = {"--no-spurious-wakeups", NULL, OPTION_FLAG, NULL,
                                           "never end a wait or a park without a cause"};
 const struct option option_no_shrink = {"--no-shrink", NULL, OPTION_FLAG, NULL,

@@ -14,6 +14,14 @@
 /* A test that needs longer than this for one schedule is taken to hang. */
 #define OVERTIME_NANOS (60 * NANOS_PER_SECOND)
 
+/*
+ * Real tests take it for granted that a thread gets somewhere within some tens of milliseconds, and on any
+ * healthy machine it does. Less than this is a gamble.
+ */
+enum {
+    DEFAULT_JUMP_MILLISECONDS = 20
+};
+
 static const struct option option_output_dir = {"--output-dir", NULL, OPTION_TEXT, "DIR",
                                                 "where failing schedules go (default: here)"};
 static const struct option option_record = {"--record", NULL, OPTION_FLAG, NULL,
@@ -152,6 +160,8 @@ static bool run_with(struct invocation *invocation, const struct input *input, s
     is_sound =
         is_sound && search_settings_for_explore(&setup.settings, &with_java, replayed ? NULL : input, error);
     setup.settings.overtime_nanos = OVERTIME_NANOS;
+    if (!arguments_has(arguments, &option_clock_jump))
+        setup.settings.request.jump_milliseconds = DEFAULT_JUMP_MILLISECONDS;
     search_settings_label(&setup.settings, &invocation->results);
     is_sound =
         is_sound && find_tests(&setup, &fields, error) && run_tests(invocation, &setup, &fields, error);

@@ -74,6 +74,8 @@ struct search_result {
     /* Of the failing schedule, before and after shrinking. */
     uint64_t first_preemptions;
     uint64_t preemptions;
+    /* Under GOAL_ONCE and GOAL_CONFIRM: see scheduler_jumped(). */
+    int64_t jumped_nanos;
     /* What the schedules run so far prove, or "". */
     char coverage[256];
     /* One line for each data race, naming both sites, unescaped. */

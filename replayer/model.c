@@ -126,6 +126,7 @@ void model_time_out(struct model *model, const struct model_thread *thread)
     }
     int64_t jump = thread->deadline - free_until;
     model->jump_left -= jump < model->jump_left ? jump : model->jump_left;
+    model->jumped += jump;
     model->now = thread->deadline;
     model->timeouts++;
     for (size_t i = 0; model->timeouts >= FORGOTTEN_TIMEOUTS && i < model->count; i++)

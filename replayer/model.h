@@ -45,6 +45,8 @@ struct model {
     struct monitor_table monitors;
     int64_t now;
     int64_t jump_left;
+    /* How far it has jumped. */
+    int64_t jumped;
     uint64_t timeouts;
     /* A thread that is no daemon has been blocked for so long that only timers are keeping the run alive. */
     bool has_forgotten_thread;

@@ -163,6 +163,7 @@ void scheduler_start(struct scheduler *scheduler, struct chooser *chooser, struc
     scheduler->model.has_forgotten_thread = false;
     scheduler->model.monitors.count = 0;
     scheduler->model.jump_left = scheduler->model.limits.jump_nanos;
+    scheduler->model.jumped = 0;
     scheduler->model.now = 0;
     if (races)
         race_detector_reset(races);
@@ -582,6 +583,11 @@ int64_t scheduler_clock(struct scheduler *scheduler)
 
     model->now += CLOCK_READ_NANOS + (hurry ? model->now / HURRIED_FRACTION : 0);
     return model->now;
+}
+
+int64_t scheduler_jumped(const struct scheduler *scheduler)
+{
+    return scheduler->model.jumped;
 }
 
 void scheduler_limit_jumps(struct scheduler *scheduler, int64_t nanos)

@@ -127,6 +127,9 @@ bool scheduler_has_had_threads(const struct scheduler *scheduler);
 /* Reads the virtual clock, which starts each schedule at zero. */
 int64_t scheduler_clock(struct scheduler *scheduler);
 
+/* How far the clock has jumped in this schedule while some thread could run, or was due sooner. */
+int64_t scheduler_jumped(const struct scheduler *scheduler);
+
 /* For the rest of this schedule, the clock jumps by at most this much while some thread could run. */
 void scheduler_limit_jumps(struct scheduler *scheduler, int64_t nanos);
 
