@@ -15,6 +15,8 @@ struct plan_follower {
     uint64_t steps;
     uint64_t idle_steps;
     struct tally visits;
+    /* There has been a second thread, so visits count as they did for the plan's places. */
+    bool has_company;
     /* From a notify's event to its wake-up, counting from 1. */
     struct tally wakeup_index;
     uint64_t last_thread_key;
@@ -26,7 +28,7 @@ struct plan_follower {
 static bool has_arrived(const struct plan_follower *follower, const struct turn *turn,
                         const struct step *step)
 {
-    if (turn->end != TURN_UNTIL_PLACE)
+    if (turn->end != TURN_UNTIL_PLACE || !follower->has_company)
         return false;
 
     uint32_t visits = visits_get(&follower->visits, turn->thread_key, turn->place.site);
@@ -76,6 +78,7 @@ static size_t choose(struct chooser *chooser, const struct choice *choice)
     struct plan_follower *follower = (struct plan_follower *)chooser;
     size_t index = choice->current;
 
+    follower->has_company |= choice->count > 1;
     if (turn_goes_on(follower, choice_current(choice)))
         follower->idle_steps += choice->steps[index].readiness == STEP_IDLE;
     else if ((index = begin_turn(follower, choice)) == CHOICE_NONE)
@@ -124,6 +127,7 @@ struct chooser *plan_follower_begin(struct plan_follower *follower, const struct
     follower->plan = plan;
     follower->next_turn = 0;
     follower->turn = NULL;
+    follower->has_company = false;
     tally_clear(&follower->visits);
     tally_clear(&follower->wakeup_index);
     fairness_begin(&follower->fairness);
