@@ -93,17 +93,12 @@ static const struct option *find_option(const struct option *const *options, con
     return NULL;
 }
 
-bool option_parse_number(const char *text, uint64_t *number)
-{
-    return text_parse_number(text, number);
-}
-
 /* Returns 0 unless the text is a count. */
 static uint64_t parse_count(const char *text)
 {
     uint64_t count;
 
-    return option_parse_number(text, &count) ? count : 0;
+    return text_parse_number(text, &count) ? count : 0;
 }
 
 /* Returns 0 unless the text is a number of seconds. */
@@ -126,7 +121,7 @@ bool option_check_value(const struct option *option, const char *value, struct e
         return error_set(error, "%s needs a value: %s", option->name, option->value_name);
     if (option->type == OPTION_COUNT && parse_count(value) == 0)
         return error_set(error, "%s needs a whole number from 1 up, not '%s'", option->name, value);
-    if (option->type == OPTION_NUMBER && !option_parse_number(value, &(uint64_t){0}))
+    if (option->type == OPTION_NUMBER && !text_parse_number(value, &(uint64_t){0}))
         return error_set(error, "%s needs a whole number from 0 up, not '%s'", option->name, value);
     if (option->type == OPTION_SECONDS && parse_nanos(value) == 0)
         return error_set(error, "%s needs a number of seconds above 0 and up to %d, not '%s'", option->name,

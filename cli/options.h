@@ -103,8 +103,5 @@ void arguments_blame_default(const struct arguments *arguments, struct error *er
 /* The message of a failure starts with the option's name. `value` may be NULL. */
 bool option_check_value(const struct option *option, const char *value, struct error *error);
 
-/* Succeeds only if all of the text is a whole number. */
-bool option_parse_number(const char *text, uint64_t *number);
-
 bool syntax_takes_config(const struct syntax *syntax);
 void syntax_print_help(const struct syntax *syntax, FILE *out);

@@ -7,6 +7,7 @@
 #include "cli/verdict.h"
 #include "common/clock.h"
 #include "common/memory.h"
+#include "common/text.h"
 #include "explorer/strategy.h"
 
 #include <errno.h>
@@ -45,8 +46,9 @@ const struct option option_shard = {"--shard", NULL, OPTION_TEXT, "I/N",
                                     "be search I of N that share a seed, counting from 1"};
 const struct option option_fail_on_race = {"--fail-on-race", NULL, OPTION_FLAG, NULL,
                                            "count a data race as a failure"};
-const struct option option_clock_jump = {"--clock-jump", NULL, OPTION_NUMBER, "MILLIS",
-                                         "how far time may skip while a thread can run (default 1000; test: 20)"};
+const struct option option_clock_jump = {
+    "--clock-jump", NULL, OPTION_NUMBER, "MILLIS",
+    "how far time may skip while a thread can run (default 1000; test: 20)"};
 const struct option option_no_spurious = {"--no-spurious-wakeups", NULL, OPTION_FLAG, NULL,
                                           "never end a wait or a park without a cause"};
 const struct option option_no_shrink = {"--no-shrink", NULL, OPTION_FLAG, NULL,
@@ -179,7 +181,7 @@ static bool read_shard(const struct arguments *arguments, struct search_settings
     const char *slash = strchrnul(text, '/');
     char *first = memory_format("%.*s", (int)(slash - text), text);
     uint64_t index, count;
-    bool is_valid = *slash && option_parse_number(first, &index) && option_parse_number(slash + 1, &count) &&
+    bool is_valid = *slash && text_parse_number(first, &index) && text_parse_number(slash + 1, &count) &&
                     index >= 1 && index <= count && count <= UINT32_MAX;
 
     free(first);

@@ -24,8 +24,6 @@ enum {
 
 static const struct option option_output_dir = {"--output-dir", NULL, OPTION_TEXT, "DIR",
                                                 "where failing schedules go (default: here)"};
-static const struct option option_record = {"--record", NULL, OPTION_FLAG, NULL,
-                                            "run each test once, in parallel, and keep those that fail"};
 static const struct option option_replay = {"--replay", NULL, OPTION_TEXT, "FILE",
                                             "replay the test that the schedule in FILE is of"};
 static const struct option option_glue = {"--glue", NULL, OPTION_TEXT, "FILE",

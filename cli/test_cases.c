@@ -52,7 +52,7 @@ static bool run_listing(const struct string_list *java, const char *file, struct
     for (size_t i = 0; i < java->count; i++)
         if (!jvm_is_coverage_option(java->items[i]))
             string_list_add(&command, java->items[i]);
-    string_list_add_words(&command, "-XX:TieredStopAtLevel=1 " LISTING_CLASS);
+    string_list_add(&command, LISTING_CLASS);
     string_list_add(&command, file);
     bool has_listed = jvm_start(&jvm, &launch, error);
 

@@ -18,6 +18,8 @@ const struct option option_java = {"--java", NULL, OPTION_TEXT, "PATH",
                                    "the Java launcher (default: java, on the PATH)"};
 const struct option option_java_option = {"--java-option", "-J", OPTION_LIST, "OPTION",
                                           "an option for the tests' JVMs"};
+const struct option option_record = {"--record", NULL, OPTION_FLAG, NULL,
+                                     "run each test once, in parallel, and keep those that fail"};
 
 /* The entries of a class path, with the jars of a folder in place of its wildcard. */
 static struct string_list expand(const struct string_list *given)
@@ -116,6 +118,9 @@ bool test_java_build(const struct arguments *arguments, bool has_glue, struct st
 
     string_list_add(command, java ? java : "java");
     string_list_add(command, "-ea");
+    /* A framework is much code that runs briefly, so the optimising compiler would only take half the CPU. */
+    if (!arguments_has(arguments, &option_record))
+        string_list_add(command, "-XX:TieredStopAtLevel=1");
     for (size_t i = 0; i < options->count; i++)
         string_list_add(command, options->items[i]);
     add_mocking_agent(&entries, command);

@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 
-extern const struct option option_class_path, option_java, option_java_option;
+extern const struct option option_class_path, option_java, option_java_option, option_record;
 
 /*
  * Builds it up to the main class. `has_glue` says that the class path has reweave's jar already. The caller

@@ -195,6 +195,9 @@ const struct rule rewrite_rules[] = {
     {"jdk/internal/vm/ThreadContainers*", "*", NULL, RULE_MUTE},
     {"jdk/jfr/*", "*", NULL, RULE_MUTE},
 
+    /* A look-up's events would depend on which other properties this machine and its terminal set. */
+    {"java/lang/System", "getProperty", NULL, RULE_MUTE},
+
     /* Compiled code may throw an exception without constructing it. */
     {"java/lang/Throwable", "fillInStackTrace", NULL, RULE_MUTE},
     {"java/lang/Throwable", "getOurStackTrace", NULL, RULE_MUTE},

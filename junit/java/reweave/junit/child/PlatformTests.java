@@ -52,7 +52,8 @@ public final class PlatformTests implements TestExecutionListener {
         if (child != null) {
             id += "/[" + child + ":#" + (onlyRepeats(method) ? "1" : TestCase.EACH) + "]";
         }
-        return new TestCase(TestCase.PLATFORM, method.getClassName(), id, method.getMethodName(), name.replace("()", ""));
+        return new TestCase(
+                TestCase.PLATFORM, method.getClassName(), id, method.getMethodName(), name.replace("()", ""));
     }
 
     /** Each schedule is a repetition already. */
