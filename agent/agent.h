@@ -35,9 +35,17 @@ extern struct agent agent;
 /* Tells the user something that does not change the outcome. */
 void agent_remark(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Tells the user at once, whereas the command shows remarks only when the JVM has ended. */
+void agent_alert(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Gives the verdict on this run. Only the first one counts. */
 void agent_conclude(enum outcome outcome, const char *message);
 
 /* Gives the verdict and ends the JVM at once. */
 _Noreturn void agent_exit(enum outcome outcome, const char *message);
+
+/* Ends the JVM with an error. A recording may do so only to refuse its options or the JVM, as that starts. */
 _Noreturn void agent_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* For any other error: a recording stops and this returns, whereas the other modes fail. */
+void agent_give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));

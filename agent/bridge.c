@@ -61,6 +61,8 @@ EMBED_CLASS(SyncPointRecorder);
 struct serial_flags serial_flags = {.epoch = 1, .watches_all = true};
 
 static jclass bridge_class;
+/* The field, since getMessage() may be the program's own code. */
+static jfieldID detail_message;
 
 static struct jvm_thread *thread_at(jlong state)
 {
@@ -114,10 +116,7 @@ static void JNICALL secure_input(JNIEnv *env, jclass bridge, jbyteArray array)
 static void report_uncaught(struct jvm_thread *thread, struct point point, jthrowable exception)
 {
     JNIEnv *env = thread->env;
-    /* The field, since getMessage() may be the program's own code. */
-    jfieldID field =
-        jni_field(env, jni_class(env, "java/lang/Throwable"), "detailMessage", "Ljava/lang/String;");
-    char *message = jni_string(env, (*env)->GetObjectField(env, exception, field));
+    char *message = jni_string(env, (*env)->GetObjectField(env, exception, detail_message));
     char *class_name = jni_object_class_name(env, exception);
     char *description = memory_format("%s%s%s", class_name, *message ? ": " : "", message);
 
@@ -331,6 +330,10 @@ void bridge_start(JNIEnv *env, void *order)
     jmethodID start = jni_static_method(env, bridge_class, "start", "(JJJJ)V");
     void *sites = sites_start(env, bridge_class);
 
+    if (!sites)
+        return;
+    detail_message =
+        jni_field(env, jni_class(env, "java/lang/Throwable"), "detailMessage", "Ljava/lang/String;");
     (*env)->CallStaticVoidMethod(env, bridge_class, start, (jlong)(uintptr_t)sites,
                                  (jlong)(uintptr_t)&serial_flags, (jlong)(uintptr_t)order,
                                  first_element_offset(env));

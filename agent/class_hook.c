@@ -118,11 +118,13 @@ void JNICALL class_hook_on_load(jvmtiEnv *jvmti, JNIEnv *env, jclass redefined, 
     bool changed = rewrite(loader_id, name ? name : "", original, original_size, &result);
     if (changed || original != bytes) {
         size_t length = changed ? result.size : original_size;
-        if ((*jvmti)->Allocate(jvmti, (jlong)length, new_bytes) != JVMTI_ERROR_NONE)
-            agent_fail("out of memory while rewriting %s", name);
-        memcpy(*new_bytes, changed ? result.bytes : original, length);
-        *new_size = (jint)length;
-        reflection_remember(loader_id, &result);
+        if ((*jvmti)->Allocate(jvmti, (jlong)length, new_bytes) == JVMTI_ERROR_NONE) {
+            memcpy(*new_bytes, changed ? result.bytes : original, length);
+            *new_size = (jint)length;
+            reflection_remember(loader_id, &result);
+        } else {
+            agent_give_up("out of memory while rewriting %s", name ? name : "a class");
+        }
     }
     rewrite_result_free(&result);
 }

@@ -83,21 +83,21 @@ static bool has_lock_cycle(JNIEnv *env)
     if ((*env)->PushLocalFrame(env, 8) != JNI_OK)
         return !jni_clear_exception(env);
     jclass factory = (*env)->FindClass(env, "java/lang/management/ManagementFactory");
-    if (factory) {
-        jmethodID get =
-            jni_static_method(env, factory, "getThreadMXBean", "()Ljava/lang/management/ThreadMXBean;");
-        jmethodID find = jni_method(env, jni_class(env, "java/lang/management/ThreadMXBean"),
-                                    "findDeadlockedThreads", "()[J");
-        jobject bean = (*env)->CallStaticObjectMethod(env, factory, get);
-        if (!(*env)->ExceptionCheck(env))
-            cycle = (*env)->CallObjectMethod(env, bean, find);
-    }
+    jclass type = factory ? (*env)->FindClass(env, "java/lang/management/ThreadMXBean") : NULL;
+    /* Any of these can fail while the heap is full. */
+    jmethodID find = type ? (*env)->GetMethodID(env, type, "findDeadlockedThreads", "()[J") : NULL;
+    jmethodID get = find ? (*env)->GetStaticMethodID(env, factory, "getThreadMXBean",
+                                                     "()Ljava/lang/management/ThreadMXBean;")
+                         : NULL;
+    jobject bean = get ? (*env)->CallStaticObjectMethod(env, factory, get) : NULL;
+    if (!(*env)->ExceptionCheck(env) && bean)
+        cycle = (*env)->CallObjectMethod(env, bean, find);
     bool found = !jni_clear_exception(env) && cycle && !has_timeout(env, cycle);
     (*env)->PopLocalFrame(env, NULL);
     return found;
 }
 
-void deadlock_await(void)
+void deadlock_await(bool (*sees_all)(void))
 {
     uint64_t activity = 0;
     int quiet = 0;
@@ -112,9 +112,11 @@ void deadlock_await(void)
             continue;
         threads_visit(survey_thread, &survey);
         quiet =
-            survey.stuck && !survey.others && survey.activity == activity && tasks_are_idle() ? quiet + 1 : 0;
+            sees_all() && survey.stuck && !survey.others && survey.activity == activity && tasks_are_idle()
+                ? quiet + 1
+                : 0;
         activity = survey.activity;
         if (poll % QUIET_POLLS == QUIET_POLLS - 1)
-            cycles = survey.locked_out > 1 && has_lock_cycle(env) ? cycles + 1 : 0;
+            cycles = (survey.locked_out > 1 || !sees_all()) && has_lock_cycle(env) ? cycles + 1 : 0;
     }
 }

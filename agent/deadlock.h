@@ -1,5 +1,10 @@
 /* Notices that a program whose threads run in parallel has deadlocked. */
 #pragma once
 
-/* Returns only once it has. Call it from a thread of the agent's own. */
-void deadlock_await(void);
+#include <stdbool.h>
+
+/*
+ * Returns only once it has. Call it from a thread of the agent's own. Unless all of the program's threads
+ * are controlled, as `sees_all` tells, only a cycle of locks counts.
+ */
+void deadlock_await(bool (*sees_all)(void));

@@ -100,6 +100,8 @@ struct mode {
     void (*stop)(void);
 
     /* These are called from any thread, and may be NULL. */
+    /* The agent cannot do its part, but the program can go on. Without this, the JVM ends. */
+    void (*give_up)(const char *reason);
     void (*site_used)(struct point point);
     void (*class_loaded)(const char *name, uint64_t hash);
     /* The first time that the program takes input of this kind which is not stored. */

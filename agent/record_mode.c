@@ -17,6 +17,7 @@
 #include "schedules/schedule.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -26,6 +27,10 @@
 /* Racing plain accesses that are further apart than this are replayed in the order that they had. */
 #define TICK_NANOS (5 * NANOS_PER_MILLI)
 
+/* What the agent may still need once the recording has stopped, mostly to rewrite classes. */
+#define RESERVE_BYTES ((size_t)16 << 20)
+
+/* NULL if it could not be made. The program then runs unrecorded. */
 static struct journal *journal;
 static struct recorder *recorder;
 static struct thread_state *first_threads[THREAD_SHUTDOWN + 1];
@@ -36,16 +41,21 @@ static char *schedule_path;
 static char *journal_path;
 static pid_t recorded_process;
 
+/* Why the agent gave up before the JVM had started. */
+static char *early_failure;
+static atomic_bool is_short_of_memory;
+
 static void load(void)
 {
-    if (getrandom(&agent.seed, sizeof agent.seed, 0) != sizeof agent.seed)
-        agent_fail("cannot draw a seed: %m");
+    if (getrandom(&agent.seed, sizeof agent.seed, GRND_NONBLOCK) != sizeof agent.seed)
+        agent.seed = clock_nanos(CLOCK_REALTIME);
     launch_set_patterns(&agent.options.include, &agent.options.exclude, &agent.options.fields);
 }
 
 static void note_duration(void)
 {
-    journal_set_milliseconds(journal, (clock_nanos(CLOCK_MONOTONIC) - started_at) / NANOS_PER_MILLI);
+    if (!recorder_has_stopped(recorder))
+        journal_set_milliseconds(journal, (clock_nanos(CLOCK_MONOTONIC) - started_at) / NANOS_PER_MILLI);
 }
 
 static void announce(void)
@@ -78,17 +88,15 @@ static void write_schedule(int exit_status, void *unused)
     }
 }
 
-static void name_files(const struct string_list *command)
+static bool name_files(const struct string_list *command, struct error *error)
 {
-    struct error error;
-    char *name = agent.options.out ? schedule_name_expand(agent.options.out, getpid())
-                                   : schedule_name_claim(command, &error);
-
-    if (!name)
-        agent_fail("%s", error.message);
-    schedule_path = name;
-    journal_path = memory_format("%s" SCHEDULE_JOURNAL_SUFFIX, name);
+    schedule_path = agent.options.out ? schedule_name_expand(agent.options.out, getpid())
+                                      : schedule_name_claim(command, error);
+    if (!schedule_path)
+        return false;
+    journal_path = memory_format("%s" SCHEDULE_JOURNAL_SUFFIX, schedule_path);
     recorded_process = getpid();
+    return true;
 }
 
 static void *keep_time(void *unused)
@@ -96,6 +104,8 @@ static void *keep_time(void *unused)
     (void)unused;
     for (;;) {
         clock_sleep(TICK_NANOS);
+        if (is_short_of_memory)
+            recorder_stop(recorder, "the process has run out of native memory");
         recorder_tick(recorder);
         note_duration();
         if (agent.status)
@@ -104,11 +114,18 @@ static void *keep_time(void *unused)
     return NULL;
 }
 
+static bool is_recording(void)
+{
+    return !recorder_has_stopped(recorder);
+}
+
 static void *end_when_deadlocked(void *unused)
 {
     (void)unused;
-    deadlock_await();
-    journal_set_deadlocked(journal);
+    deadlock_await(is_recording);
+    /* A replay that stops short of the deadlock could not show it. */
+    if (is_recording())
+        journal_set_deadlocked(journal);
     journal_set_complete(journal);
     if (schedule_path)
         write_schedule(EXIT_FAILED, NULL);
@@ -117,35 +134,51 @@ static void *end_when_deadlocked(void *unused)
 
 static void report_stop(const char *reason)
 {
-    agent_remark("the recording has stopped: %s", reason);
+    agent_alert("the recording has stopped: %s", reason);
+}
+
+static bool create_journal(struct error *error)
+{
+    struct manifest manifest;
+    uint64_t max_size;
+
+    if (early_failure)
+        return error_set(error, "%s", early_failure);
+    launch_describe(&manifest);
+    if (agent_options_max_size(agent.options.max_size, &max_size, error) &&
+        (agent.options.journal || name_files(&manifest.command, error)))
+        journal = journal_create(journal_path ? journal_path : agent.options.journal, &manifest, error);
+    manifest_free(&manifest);
+    if (journal)
+        journal_set_max_size(journal, max_size);
+    if (journal && schedule_path)
+        on_exit(write_schedule, NULL);
+    else if (schedule_path)
+        schedule_name_release(schedule_path);
+    return journal != NULL;
+}
+
+static void start_tasks(void)
+{
+    if (!task_try_start("reweave clock", keep_time, NULL) ||
+        (agent.options.end_deadlock && !task_try_start("reweave watch", end_when_deadlocked, NULL)))
+        recorder_stop(recorder, "reweave cannot start a thread");
 }
 
 static void *start(JNIEnv *env)
 {
-    struct manifest manifest;
     struct error error;
 
     (void)env;
-    launch_describe(&manifest);
-    if (!agent.options.journal)
-        name_files(&manifest.command);
-    journal = journal_create(journal_path ? journal_path : agent.options.journal, &manifest, &error);
-    manifest_free(&manifest);
-    if (!journal) {
-        if (schedule_path)
-            schedule_name_release(schedule_path);
-        agent_fail("%s", error.message);
-    }
-    if (schedule_path)
-        on_exit(write_schedule, NULL);
-
+    if (!create_journal(&error))
+        agent_alert("nothing is recorded, and the program runs on: %s", error.message);
     started_at = clock_nanos(CLOCK_MONOTONIC);
     recorder = recorder_new(journal, agent.seed, report_stop);
     first_threads[THREAD_MAIN] = recorder_add_thread(recorder, THREAD_NONE, "main");
     first_threads[THREAD_SHUTDOWN] = recorder_add_thread(recorder, THREAD_NONE, "DestroyJavaVM");
-    task_start("reweave clock", keep_time, NULL);
-    if (agent.options.end_deadlock)
-        task_start("reweave watch", end_when_deadlocked, NULL);
+    memory_keep_reserve(RESERVE_BYTES, &is_short_of_memory);
+    if (journal)
+        start_tasks();
     return recorder_order(recorder);
 }
 
@@ -153,9 +186,18 @@ static void *start(JNIEnv *env)
 static void stop(void)
 {
     io_hooks_drop_output();
-    recorder_finish(recorder);
     note_duration();
-    journal_set_complete(journal);
+    recorder_finish(recorder);
+    if (journal)
+        journal_set_complete(journal);
+}
+
+static void give_up(const char *reason)
+{
+    if (recorder)
+        recorder_stop(recorder, reason);
+    else if (!early_failure)
+        early_failure = memory_string(reason);
 }
 
 static void site_used(struct point point)
@@ -165,8 +207,8 @@ static void site_used(struct point point)
 
 static void class_loaded(const char *name, uint64_t hash)
 {
-    if (journal)
-        journal_class(journal, name, hash);
+    if (recorder)
+        recorder_add_class(recorder, name, hash);
 }
 
 static void took_input(enum input_kind kind)
@@ -243,8 +285,8 @@ static void output(struct jvm_thread *thread, const char *bytes, size_t size)
 static void uncaught(struct jvm_thread *thread, struct point point, const struct uncaught *uncaught)
 {
     value(thread, point, NULL, schedule_text_hash(uncaught->class_name, strlen(uncaught->class_name)));
-    if (!thread->state->muted && !journal_exception(journal, thread->state->index, uncaught->description))
-        recorder_stop(recorder, journal_problem(journal));
+    if (!thread->state->muted)
+        journal_exception(journal, thread->state->index, uncaught->description);
 }
 
 static void mark(const struct jvm_thread *thread, enum mark what)
@@ -309,6 +351,7 @@ const struct mode record_mode = {
     .load = load,
     .start = start,
     .stop = stop,
+    .give_up = give_up,
     .site_used = site_used,
     .class_loaded = class_loaded,
     .took_input = took_input,

@@ -177,7 +177,16 @@ static void failed(const char *message)
     agent_fail("%s", message);
 }
 
-static const struct follower_host HOST = {stranded, followed, diverged, failed};
+/* If a crash made the cut, it is likely to come again before the next event. */
+static void reached_cut(void)
+{
+    if (!mending.diagnoses && !ends_at_a_standstill()) {
+        note_totals(THREAD_NONE);
+        agent_conclude(OUTCOME_PASS, "");
+    }
+}
+
+static const struct follower_host HOST = {stranded, followed, diverged, failed, reached_cut};
 
 /* The mode */
 

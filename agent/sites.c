@@ -34,8 +34,10 @@ void *sites_start(JNIEnv *env, jclass bridge)
 {
     entries = mmap(NULL, SITE_TABLE_LIMIT * sizeof *entries, PROT_READ | PROT_WRITE,
                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (entries == MAP_FAILED)
-        agent_fail("cannot reserve memory for the table of sites: %m");
+    if (entries == MAP_FAILED) {
+        agent_give_up("cannot reserve memory for the table of sites: %m");
+        return entries = NULL;
+    }
     bridge_class = bridge;
     add_base = jni_static_method(env, bridge, "addBase", "(Ljava/lang/Class;)I");
     fields_start(env, bridge);

@@ -6,7 +6,7 @@
 
 #include "agent/threads.h"
 
-/* Returns the table. */
+/* Returns the table, or NULL if the agent has given up. */
 void *sites_start(JNIEnv *env, jclass bridge);
 
 /* `object` is what the site accesses, or NULL. */

@@ -1,10 +1,12 @@
 /* How the agent speaks to the user: through the command if there is one, and otherwise by itself. */
 #include "agent/agent.h"
 
+#include "agent/mode.h"
 #include "common/text.h"
 
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -13,10 +15,11 @@ static bool concluded;
 
 static void print(const char *text)
 {
-    fputs("reweave: ", stderr);
-    text_print_lines(stderr, text);
-    if (text[strlen(text) - 1] != '\n')
-        fputc('\n', stderr);
+    char *escaped = text_escape_lines(text);
+
+    /* In one write, so that the program's own lines do not cut into it. */
+    fprintf(stderr, "reweave: %s%s", escaped, text[strlen(text) - 1] == '\n' ? "" : "\n");
+    free(escaped);
 }
 
 void agent_remark(const char *format, ...)
@@ -32,6 +35,14 @@ void agent_remark(const char *format, ...)
         print(remark.message);
     }
     pthread_mutex_unlock(&lock);
+}
+
+void agent_alert(const char *format, ...)
+{
+    struct error alert;
+
+    ERROR_SET_FROM_ARGUMENTS(&alert, format);
+    print(alert.message);
 }
 
 void agent_conclude(enum outcome outcome, const char *message)
@@ -60,4 +71,14 @@ void agent_fail(const char *format, ...)
 
     ERROR_SET_FROM_ARGUMENTS(&error, format);
     agent_exit(OUTCOME_ERROR, error.message);
+}
+
+void agent_give_up(const char *format, ...)
+{
+    struct error error;
+
+    ERROR_SET_FROM_ARGUMENTS(&error, format);
+    if (!agent.mode->give_up)
+        agent_exit(OUTCOME_ERROR, error.message);
+    agent.mode->give_up(error.message);
 }

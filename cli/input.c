@@ -5,6 +5,7 @@
 #include "cli/say.h"
 #include "common/memory.h"
 #include "common/schedule_name.h"
+#include "schedules/journal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,7 +30,7 @@ static bool recover_if_needed(const char *name, struct error *error)
     if (access(journal, F_OK) == 0) {
         if (is_unwritten(name))
             ready = recovery_restore(journal, name, error);
-        else
+        else if (!journal_is_live(journal))
             say("%s holds another recording than %s; name it to use that one", journal, name);
     }
     free(journal);

@@ -9,7 +9,7 @@
 
 static const struct command *const commands[] = {
     &command_record, &command_replay, &command_explore, &command_test,  &command_shrink,
-    &command_verify, &command_show,   &command_rewrite, &command_merge,
+    &command_verify, &command_show,   &command_rewrite, &command_merge, &command_stop,
 };
 
 static void print_help(FILE *out)

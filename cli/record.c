@@ -1,4 +1,6 @@
 /* reweave record: runs a program under the recorder, once or until it fails. */
+#include "cli/record.h"
+
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/jvm.h"
@@ -15,11 +17,15 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const struct option option_until_failure = {"--until-failure", NULL, OPTION_COUNT, "RUNS",
                                                    "run up to RUNS times, and keep the first failure"};
 static const struct option option_kernel = {"--kernel", NULL, OPTION_FLAG, NULL,
                                             "watch with eBPF probes, and store the kernel's timings"};
+static const struct option option_max_size = {
+    "--max-size", NULL, OPTION_TEXT, "SIZE",
+    "stop recording when the journal reaches SIZE (default " AGENT_DEFAULT_MAX_SIZE ")"};
 
 /* One recorded run. */
 struct run {
@@ -37,6 +43,7 @@ static struct jvm_launch plan_launch(const struct arguments *arguments, const st
         .command = &arguments->java,
         .agent.mode = AGENT_RECORD,
         .agent.journal = destination->journal,
+        .agent.max_size = (char *)arguments_text(arguments, &option_max_size),
         .agent.end_deadlock = arguments_has(arguments, &option_until_failure),
         .agent.marks = arguments_has(arguments, &option_kernel),
         .agent.include = *arguments_list(arguments, &option_include),
@@ -48,6 +55,8 @@ static struct jvm_launch plan_launch(const struct arguments *arguments, const st
 
 static bool read_draft(const struct destination *destination, struct run *run, struct error *error)
 {
+    if (access(destination->journal, F_OK) != 0)
+        return error_set(error, "%s was not written, since the run left no journal", destination->name);
     if (!destination_convert(destination, run->exit_status, error))
         return false;
     run->reader = schedule_open(destination->draft, error);
@@ -57,6 +66,16 @@ static bool read_draft(const struct destination *destination, struct run *run, s
 
     trust_remember(&manifest->command, manifest->directory);
     return true;
+}
+
+void record_announce(struct json *json, const char *name, const struct manifest *manifest)
+{
+    say("recorded %s (%" PRIu64 " event%s, %zu thread%s)%s%s", name, manifest->events,
+        summary_plural(manifest->events), manifest->thread_count, summary_plural(manifest->thread_count),
+        manifest->cut_short ? "; it was cut short: " : "", manifest->cut_short ? manifest->cut_short : "");
+    rerun_say_lacks(manifest);
+    json_string(json, "file", name);
+    summary_add_result(json, manifest);
 }
 
 static bool keep(struct json *json, const struct destination *destination, const struct run *run,
@@ -70,12 +89,7 @@ static bool keep(struct json *json, const struct destination *destination, const
         say("the kernel's timings were not stored: %s", error->message);
     if (!destination_keep(destination, error))
         return false;
-    say("recorded %s (%" PRIu64 " event%s, %zu thread%s)%s%s", destination->name, manifest->events,
-        summary_plural(manifest->events), manifest->thread_count, summary_plural(manifest->thread_count),
-        manifest->cut_short ? "; it was cut short: " : "", manifest->cut_short ? manifest->cut_short : "");
-    rerun_say_lacks(manifest);
-    json_string(json, "file", destination->name);
-    summary_add_result(json, manifest);
+    record_announce(json, destination->name, manifest);
     if (was_observed)
         kernel_recording_report(json, &run->observation, manifest);
     return true;
@@ -202,7 +216,8 @@ static bool record(struct invocation *invocation, struct probes *probes, struct 
     uint64_t limit = arguments_count(arguments, &option_until_failure);
     struct destination destination;
 
-    if (!destination_open(&destination, arguments_text(arguments, &option_output), &arguments->java, error))
+    if (!agent_options_max_size(arguments_text(arguments, &option_max_size), &(uint64_t){0}, error) ||
+        !destination_open(&destination, arguments_text(arguments, &option_output), &arguments->java, error))
         return false;
     bool recorded = limit ? record_until_failure(invocation, &destination, probes, limit, error)
                           : record_once(invocation, &destination, probes, error);
@@ -229,13 +244,9 @@ static bool run(struct invocation *invocation, struct error *error)
     return recorded;
 }
 
-static const struct option *const options[] = {&option_output,
-                                               &option_until_failure,
-                                               &option_fields,
-                                               &option_include,
-                                               &option_exclude,
-                                               &option_kernel,
-                                               NULL};
+static const struct option *const options[] = {
+    &option_output,  &option_until_failure, &option_max_size, &option_fields,
+    &option_include, &option_exclude,       &option_kernel,   NULL};
 
 const struct command command_record = {
     .syntax.name = "record",

@@ -65,7 +65,8 @@ static bool disclaim_exit_status(const char *schedule, struct error *error)
 bool recovery_convert(const char *journal, const char *schedule, struct error *error)
 {
     if (journal_is_live(journal))
-        return error_set(error, "a JVM is still recording into %s; wait for it to end", journal);
+        return error_set(error, "a JVM is still recording into %s; wait for it to end, or use reweave stop",
+                         journal);
     return journal_convert(journal, schedule, 0, error) && disclaim_exit_status(schedule, error);
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@ struct option {
 static const struct option known_options[] = {
     {"out", OPTION_TEXT, offsetof(struct agent_options, out)},
     {"journal", OPTION_TEXT, offsetof(struct agent_options, journal)},
+    {"max-size", OPTION_TEXT, offsetof(struct agent_options, max_size)},
     {"in", OPTION_TEXT, offsetof(struct agent_options, in)},
     {"status", OPTION_TEXT, offsetof(struct agent_options, status)},
     {"hint", OPTION_TEXT, offsetof(struct agent_options, hint)},
@@ -120,6 +122,28 @@ static bool parse_option(char *item, struct agent_options *options, struct error
     return refuse_key(item, error);
 }
 
+bool agent_options_max_size(const char *text, uint64_t *bytes, struct error *error)
+{
+    static const char UNITS[] = "KMGT";
+    enum {
+        UNIT_BITS = 10,
+        /* Room for the longest usual command, and a little of its run. */
+        LEAST_KIBIBYTES = 128
+    };
+    const char *given = text ? text : AGENT_DEFAULT_MAX_SIZE;
+    char *end;
+    uint64_t number = strtoull(given, &end, 10);
+    const char *unit = *end ? strchr(UNITS, toupper((unsigned char)*end)) : NULL;
+    int shift = unit ? (int)(unit + 1 - UNITS) * UNIT_BITS : 0;
+
+    *bytes = number << shift;
+    if (!isdigit((unsigned char)*given) || end[unit != NULL] || number > (uint64_t)INT64_MAX >> shift ||
+        *bytes < LEAST_KIBIBYTES << UNIT_BITS)
+        return error_set(error, "max-size needs a size of %dK or more, such as 500M or 2G, not '%.100s'",
+                         LEAST_KIBIBYTES, given);
+    return true;
+}
+
 static bool check_combination(const struct agent_options *options, struct error *error)
 {
     if (options->mode == AGENT_REPLAY && !options->in)
@@ -128,7 +152,7 @@ static bool check_combination(const struct agent_options *options, struct error 
         return error_set(error, "the agent cannot explore by itself; use 'reweave explore'");
     if (options->mode == AGENT_RECORD && options->in)
         return error_set(error, "the agent option 'in' is for replay; name a recording with out=FILE");
-    return true;
+    return agent_options_max_size(options->max_size, &(uint64_t){0}, error);
 }
 
 bool agent_options_parse(const char *text, struct agent_options *options, struct error *error)

@@ -7,6 +7,10 @@
 #include "common/error.h"
 #include "common/string_list.h"
 
+#include <stdint.h>
+
+#define AGENT_DEFAULT_MAX_SIZE "1G"
+
 enum agent_mode {
     AGENT_RECORD,
     AGENT_REPLAY,
@@ -20,6 +24,8 @@ struct agent_options {
     char *out;
     /* journal=: write only this journal, which the command will convert. */
     char *journal;
+    /* max-size=: how large the journal may grow. */
+    char *max_size;
     /* in=: the schedule to follow. */
     char *in;
     /* status=: the command's status page. */
@@ -42,6 +48,9 @@ struct agent_options {
 };
 
 bool agent_options_parse(const char *text, struct agent_options *options, struct error *error);
+
+/* Reads a size such as "500M" as bytes. NULL gives the default. */
+bool agent_options_max_size(const char *text, uint64_t *bytes, struct error *error);
 
 /* The text that parses back to these options. The caller frees it. */
 char *agent_options_format(const struct agent_options *options);

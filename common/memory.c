@@ -1,6 +1,7 @@
 #include "common/memory.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,24 @@
 enum {
     FIRST_CAPACITY = 8
 };
+
+static void *_Atomic reserve;
+static _Atomic bool *reserve_is_spent;
+
+void memory_keep_reserve(size_t size, _Atomic bool *is_spent)
+{
+    reserve_is_spent = is_spent;
+    reserve = malloc(size);
+}
+
+static void spend_reserve(void)
+{
+    free(atomic_exchange(&reserve, NULL));
+    if (reserve_is_spent)
+        *reserve_is_spent = true;
+}
+
+#define ALLOCATE(call) checked((call) ?: (spend_reserve(), (call)))
 
 static void *checked(void *block)
 {
@@ -20,33 +39,43 @@ static void *checked(void *block)
 
 void *memory_new(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size));
+    return ALLOCATE(calloc(count ? count : 1, size));
 }
 
 void *memory_aligned(size_t alignment, size_t size)
 {
-    return memset(checked(aligned_alloc(alignment, size)), 0, size);
+    return memset(ALLOCATE(aligned_alloc(alignment, size)), 0, size);
 }
 
 void *memory_resize(void *block, size_t count, size_t size)
 {
-    return checked(reallocarray(block, count ? count : 1, size));
+    return ALLOCATE(reallocarray(block, count ? count : 1, size));
 }
 
 char *memory_string(const char *text)
 {
-    return checked(strdup(text));
+    return ALLOCATE(strdup(text));
+}
+
+static char *format_once(const char *format, va_list args)
+{
+    char *text;
+    va_list copy;
+
+    va_copy(copy, args);
+    int length = vasprintf(&text, format, copy);
+    va_end(copy);
+    return length < 0 ? NULL : text;
 }
 
 char *memory_format(const char *format, ...)
 {
-    char *text;
     va_list args;
 
     va_start(args, format);
-    int length = vasprintf(&text, format, args);
+    char *text = ALLOCATE(format_once(format, args));
     va_end(args);
-    return checked(length < 0 ? NULL : text);
+    return text;
 }
 
 void *memory_grow(void *array, size_t *capacity, size_t needed, size_t size)

@@ -4,7 +4,11 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+
+/* Sets this much aside. The first allocation to fail frees it, sets the flag and tries again. */
+void memory_keep_reserve(size_t size, _Atomic bool *is_spent);
 
 /* The first two return zeroed memory. */
 void *memory_new(size_t count, size_t size) __attribute__((returns_nonnull));

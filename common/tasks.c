@@ -3,6 +3,7 @@
 #include "common/clock.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -62,7 +63,7 @@ bool tasks_are_idle(void)
     return idle;
 }
 
-void task_start(const char *name, void *(*run)(void *), void *argument)
+bool task_try_start(const char *name, void *(*run)(void *), void *argument)
 {
     sigset_t blocked;
     sigset_t before;
@@ -77,9 +78,18 @@ void task_start(const char *name, void *(*run)(void *), void *argument)
     int failure = pthread_create(&thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failure) {
-        fprintf(stderr, "reweave: cannot start a thread: %s\n", strerror(failure));
-        abort();
+        errno = failure;
+        return false;
     }
     pthread_setname_np(thread, name);
     pthread_detach(thread);
+    return true;
+}
+
+void task_start(const char *name, void *(*run)(void *), void *argument)
+{
+    if (!task_try_start(name, run, argument)) {
+        fprintf(stderr, "reweave: cannot start a thread: %s\n", strerror(errno));
+        abort();
+    }
 }

@@ -14,4 +14,7 @@ int64_t task_cpu_nanos(int kernel_id);
 bool tasks_are_idle(void);
 
 /* Starts a detached thread that takes no signals, and that the JVM does not know. */
+bool task_try_start(const char *name, void *(*run)(void *), void *argument);
+
+/* The same, but a failure aborts the process. */
 void task_start(const char *name, void *(*run)(void *), void *argument);

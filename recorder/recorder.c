@@ -55,6 +55,21 @@ static void raise_to(_Atomic uint64_t *word, uint64_t value)
         ;
 }
 
+/* The floor comes before the cut: after it, no event can complete that depends on one which the cut misses.
+ */
+static bool raise_floor_for_good(struct recorder *recorder)
+{
+    return atomic_exchange(&recorder->order.floor, ORDER_STOPPED) != ORDER_STOPPED;
+}
+
+static void journal_failing(void *context, const char *problem)
+{
+    struct recorder *recorder = context;
+
+    if (raise_floor_for_good(recorder))
+        recorder->stopped(problem);
+}
+
 struct recorder *recorder_new(struct journal *journal, uint64_t seed, void (*stopped)(const char *reason))
 {
     struct recorder *recorder = memory_aligned(alignof(struct recorder), sizeof *recorder);
@@ -64,7 +79,9 @@ struct recorder *recorder_new(struct journal *journal, uint64_t seed, void (*sto
     recorder->stopped = stopped;
     pthread_mutex_init(&recorder->slots_lock, NULL);
     /* A new thread's limit is zero, so its first event begins a turn. */
-    recorder->order.floor = order_turn_word(0);
+    recorder->order.floor = journal ? order_turn_word(0) : ORDER_STOPPED;
+    if (journal)
+        journal_on_failure(journal, journal_failing, recorder);
     return recorder;
 }
 
@@ -79,7 +96,7 @@ struct order *recorder_order(struct recorder *recorder)
     return &recorder->order;
 }
 
-static bool has_stopped(struct recorder *recorder)
+bool recorder_has_stopped(struct recorder *recorder)
 {
     return atomic_load(&recorder->order.floor) == ORDER_STOPPED;
 }
@@ -91,19 +108,10 @@ void recorder_finish(struct recorder *recorder)
 
 void recorder_stop(struct recorder *recorder, const char *reason)
 {
-    /* The floor comes first: after that, no event can complete that depends on one which the cut misses. */
-    if (atomic_exchange(&recorder->order.floor, ORDER_STOPPED) != ORDER_STOPPED) {
+    if (raise_floor_for_good(recorder)) {
         journal_cut_short(recorder->journal, reason);
         recorder->stopped(reason);
     }
-}
-
-/* Stops the recording unless the journal took what it was given. */
-static bool written(struct recorder *recorder, bool success)
-{
-    if (!success)
-        recorder_stop(recorder, journal_problem(recorder->journal));
-    return success;
 }
 
 /* Threads that share a slot cause each other needless turns, so live ones get their own if possible. */
@@ -124,10 +132,10 @@ static unsigned take_slot(struct recorder *recorder)
 
 struct thread_state *recorder_add_thread(struct recorder *recorder, uint32_t parent, const char *name)
 {
-    if (has_stopped(recorder))
+    if (recorder_has_stopped(recorder))
         return NULL;
     struct journal_thread *log = journal_add_thread(recorder->journal, parent, name);
-    if (!written(recorder, log != NULL))
+    if (!log)
         return NULL;
 
     struct recorded_thread *thread = journal_thread_state(log);
@@ -160,14 +168,20 @@ void recorder_end_thread(struct recorder *recorder, struct thread_state *thread)
 
 void recorder_note_lack(struct recorder *recorder, enum input_kind kind)
 {
-    if (!has_stopped(recorder))
+    if (!recorder_has_stopped(recorder))
         journal_set_lack(recorder->journal, kind);
 }
 
 void recorder_add_site(struct recorder *recorder, struct point point)
 {
-    if (!has_stopped(recorder))
-        written(recorder, journal_site(recorder->journal, point.id, point.site));
+    if (!recorder_has_stopped(recorder))
+        journal_site(recorder->journal, point.id, point.site);
+}
+
+void recorder_add_class(struct recorder *recorder, const char *name, uint64_t hash)
+{
+    if (!recorder_has_stopped(recorder))
+        journal_class(recorder->journal, name, hash);
 }
 
 static bool mute_for_good(struct thread_state *thread)
@@ -182,14 +196,13 @@ bool recorder_begin_turn(struct recorder *recorder, struct thread_state *thread,
     struct order *order = &recorder->order;
     struct recorded_thread *self = recorded(thread);
 
-    if (has_stopped(recorder))
+    if (recorder_has_stopped(recorder))
         return mute_for_good(thread);
     if (self->ticket == 0 || self->ticket != atomic_load(&order->last_ticket)) {
         uint64_t ticket = atomic_fetch_add(&order->last_ticket, 1) + 1;
         if (ticket > LAST_TICKET)
             recorder_stop(recorder, "the run has more turns than a schedule can hold");
-        if (ticket > LAST_TICKET ||
-            !written(recorder, journal_turn(thread->control, ticket, thread->progress, site)))
+        if (ticket > LAST_TICKET || !journal_turn(thread->control, ticket, thread->progress, site))
             return mute_for_good(thread);
         self->ticket = ticket;
         /* A full fence: a writer that locks a stripe after this turn has read it sees the new ticket. */
@@ -203,7 +216,7 @@ bool recorder_nap(struct recorder *recorder, struct thread_state *thread, unsign
 {
     if (naps >= NAP_LIMIT)
         recorder_stop(recorder, "a thread stalled in the middle of a memory access");
-    if (has_stopped(recorder))
+    if (recorder_has_stopped(recorder))
         return mute_for_good(thread);
     clock_sleep(NAP_NANOS);
     return true;
@@ -259,7 +272,7 @@ void recorder_value(struct recorder *recorder, struct thread_state *thread, stru
 
     if (!fit_into_turn(recorder, thread, point, unusual))
         return;
-    if (unusual && !written(recorder, journal_value(thread->control, thread->progress, point.id, value)))
+    if (unusual && !journal_value(thread->control, thread->progress, point.id, value))
         mute_for_good(thread);
     else
         count(thread, point);
@@ -280,6 +293,8 @@ void recorder_tick(struct recorder *recorder)
 {
     uint64_t ticket = atomic_load(&recorder->order.last_ticket);
 
+    if (journal_is_asked_to_stop(recorder->journal))
+        recorder_stop(recorder, "reweave stop asked for it");
     if (ticket <= LAST_TICKET)
         raise_to(&recorder->order.floor, order_turn_word(ticket));
 }

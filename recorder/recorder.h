@@ -13,7 +13,7 @@
 
 struct recorder;
 
-/* `stopped` is told, once, why the recording stopped early. */
+/* `stopped` is told, once, why the recording stopped early. Without a journal it has stopped already. */
 struct recorder *recorder_new(struct journal *journal, uint64_t seed, void (*stopped)(const char *reason));
 void recorder_free(struct recorder *recorder);
 struct order *recorder_order(struct recorder *recorder);
@@ -24,9 +24,13 @@ void recorder_finish(struct recorder *recorder);
 /* Ends the recording here, as cut short. */
 void recorder_stop(struct recorder *recorder, const char *reason);
 
+bool recorder_has_stopped(struct recorder *recorder);
+
 /* Returns NULL once the recording has stopped. `parent` is THREAD_NONE for the JVM's own threads. */
 struct thread_state *recorder_add_thread(struct recorder *recorder, uint32_t parent, const char *name);
 void recorder_end_thread(struct recorder *recorder, struct thread_state *thread);
+
+void recorder_add_class(struct recorder *recorder, const char *name, uint64_t hash);
 
 /* The program has taken input that is not stored. */
 void recorder_note_lack(struct recorder *recorder, enum input_kind kind);
@@ -56,6 +60,7 @@ void recorder_publish(struct recorder *recorder, const struct thread_state *thre
 
 /*
  * Call this every few milliseconds. It ends all turns but the latest, so that a thread that waits in a
- * way that the recorder cannot see, such as spinning on a plain field, resumes in a later turn.
+ * way that the recorder cannot see, such as spinning on a plain field, resumes in a later turn. It also
+ * obeys journal_stop().
  */
 void recorder_tick(struct recorder *recorder);

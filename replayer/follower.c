@@ -217,6 +217,12 @@ static bool is_optional(const struct follower *follower, site_id recorded)
     return recorded != RECORD_ANY_EVENT && site_kind_is_optional(follower->manifest->sites[recorded].kind);
 }
 
+static bool next_is_cut(const struct follower *follower)
+{
+    return follower->manifest->cut_short && follower->next.type == RECORD_SWITCH &&
+           follower->next.next == THREAD_NONE;
+}
+
 /* Tells the bridge when to call next. */
 static void leave(struct follower *follower, struct followed_thread *thread)
 {
@@ -224,8 +230,9 @@ static void leave(struct follower *follower, struct followed_thread *thread)
     uint64_t act_limit =
         next->type == RECORD_SWITCH || is_optional(follower, next->site) ? next->events : INT64_MAX;
     bool is_observed = follower_is_observed(follower);
+    uint64_t limit = next->events - (next_is_cut(follower) && next->events > 0);
 
-    atomic_store_explicit(&thread->state.limit, thread->expected || is_observed ? 0 : next->events,
+    atomic_store_explicit(&thread->state.limit, thread->expected || is_observed ? 0 : limit,
                           memory_order_relaxed);
     atomic_store_explicit(&thread->state.guard_limit, is_observed ? 0 : act_limit, memory_order_relaxed);
     atomic_store_explicit(&thread->act_limit, act_limit, memory_order_relaxed);
@@ -268,6 +275,10 @@ static void complete(struct follower *follower, struct followed_thread *thread, 
     thread->ended_recorded_turn = false;
     atomic_store_explicit(&thread->state.progress, thread->state.progress + progress_step(point.site),
                           memory_order_relaxed);
+    if (next_is_cut(follower) && at_switch(follower, thread) && follower->host->reached_cut) {
+        check_path(follower, thread);
+        follower->host->reached_cut();
+    }
     leave(follower, thread);
 }
 

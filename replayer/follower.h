@@ -27,6 +27,9 @@ struct follower_host {
     /* These two do not return. `thread` is the one whose stack explains the message. */
     void (*diverged)(struct thread_state *thread, const char *message);
     void (*failed)(const char *message);
+    /* The last event of a schedule that was cut short has been checked, and is about to happen. May be NULL.
+     */
+    void (*reached_cut)(void);
 };
 
 /* The main thread starts with the token. The reader stays the caller's. */

@@ -23,6 +23,13 @@ enum {
 /* `start` gives the manifest's fields from `command` to `explored`. */
 struct journal *journal_create(const char *path, const struct manifest *start, struct error *error);
 
+/* The journal will not grow past this many bytes. Call this and the next before any thread uses it. */
+void journal_set_max_size(struct journal *journal, uint64_t bytes);
+
+/* `failing` is called just before the journal cuts itself short, and must not use the journal. */
+void journal_on_failure(struct journal *journal, void (*failing)(void *context, const char *problem),
+                        void *context);
+
 /* Unmaps the journal. No thread may still be using it. */
 void journal_close(struct journal *journal);
 
@@ -57,7 +64,7 @@ bool journal_exception(struct journal *journal, uint32_t thread, const char *des
  * These cannot fail. Of several reasons to cut the recording short, the first is kept.
  *
  * A cut notes each thread's progress, and the schedule stops there however far the threads run on.
- * So cut first, and only then stop logging. A journal that cannot grow cuts itself short.
+ * So stop counting events first. A journal that cannot grow cuts itself short.
  */
 void journal_set_milliseconds(struct journal *journal, uint64_t milliseconds);
 void journal_cut_short(struct journal *journal, const char *reason);
@@ -71,6 +78,12 @@ void journal_set_complete(struct journal *journal);
 /* Writes the schedule of a journal whose process has stopped writing to it. The journal stays. */
 bool journal_convert(const char *journal_path, const char *schedule_path, int exit_status,
                      struct error *error);
+
+/* Asks the process that is writing this journal to cut it short, and waits until it has. */
+bool journal_stop(const char *path, struct error *error);
+
+/* For that process to poll. */
+bool journal_is_asked_to_stop(const struct journal *journal);
 
 /* True while a process holds this journal open for writing. */
 bool journal_is_live(const char *path);

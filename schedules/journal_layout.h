@@ -46,7 +46,8 @@ struct journal_header {
     _Atomic uint64_t milliseconds;
     /* A bit for each enum input_kind that the run took, and that is not stored. */
     _Atomic uint32_t lacks;
-    uint32_t reserved;
+    /* The one word that another process writes. */
+    _Atomic uint32_t is_asked_to_stop;
     char cut_reason[JOURNAL_REASON_BYTES];
     /* The start of the one stream that all threads share, under a lock. */
     struct journal_chunk notes;

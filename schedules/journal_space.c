@@ -11,6 +11,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
@@ -20,6 +21,8 @@ enum {
     LARGEST_SEGMENT = 8 * 1024 * 1024,
     /* How many older segments are swept each time that one is added. */
     SWEEP_SEGMENTS = 16,
+    /* A conversion holds its schedule twice, and a schedule is smaller than its journal. */
+    FREE_SPACE_FACTOR = 2,
 };
 
 struct segment {
@@ -30,6 +33,7 @@ struct segment {
 struct journal_space {
     int fd;
     uint64_t size;
+    uint64_t max_size;
     /* What has not been handed out, at the end of the last segment. */
     size_t left;
     struct segment *segments;
@@ -70,6 +74,7 @@ struct journal_space *journal_space_create(const char *path, struct error *error
 
     struct journal_space *space = memory_new(1, sizeof *space);
     space->fd = fd;
+    space->max_size = UINT64_MAX;
     return space;
 }
 
@@ -119,13 +124,26 @@ static bool reserve(struct journal_space *space, size_t size)
     return errno == 0;
 }
 
-static bool add_segment(struct journal_space *space, size_t size)
+/* A file system that gives no size has no limit. */
+static bool leaves_room(const struct journal_space *space, size_t size)
 {
+    struct statvfs disk;
+
+    return fstatvfs(space->fd, &disk) != 0 || disk.f_blocks == 0 ||
+           disk.f_bavail * disk.f_frsize >= size + FREE_SPACE_FACTOR * (space->size + size);
+}
+
+static bool add_segment(struct journal_space *space, size_t size, struct error *error)
+{
+    if (space->size + size > space->max_size)
+        return error_set(error, "it has reached its max-size");
+    if (!leaves_room(space, size))
+        return error_set(error, "the disk is nearly full");
     if (!reserve(space, size))
-        return false;
+        return error_set(error, "%s", strerror(errno));
     uint8_t *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, space->fd, (off_t)space->size);
     if (bytes == MAP_FAILED)
-        return false;
+        return error_set(error, "%s", strerror(errno));
 
     release_old_segments(space);
     space->segments =
@@ -136,17 +154,21 @@ static bool add_segment(struct journal_space *space, size_t size)
     return true;
 }
 
-static bool grow(struct journal_space *space, size_t needed)
+static bool grow(struct journal_space *space, size_t needed, struct error *error)
 {
     size_t least = (needed + SEGMENT_UNIT - 1) / SEGMENT_UNIT * SEGMENT_UNIT;
     size_t wanted = space->size < LARGEST_SEGMENT ? space->size : LARGEST_SEGMENT;
 
-    return add_segment(space, wanted > least ? wanted : least);
+    /* Near a limit, a smaller segment may still fit. */
+    for (; wanted > least; wanted = wanted / 2 / SEGMENT_UNIT * SEGMENT_UNIT)
+        if (add_segment(space, wanted, error))
+            return true;
+    return add_segment(space, least, error);
 }
 
-void *journal_space_take(struct journal_space *space, size_t size, uint64_t *offset)
+void *journal_space_take(struct journal_space *space, size_t size, uint64_t *offset, struct error *error)
 {
-    if (size > space->left && !grow(space, size))
+    if (size > space->left && !grow(space, size, error))
         return NULL;
 
     const struct segment *last = &space->segments[space->count - 1];
@@ -154,6 +176,11 @@ void *journal_space_take(struct journal_space *space, size_t size, uint64_t *off
     *offset = space->size - space->left;
     space->left -= size;
     return piece;
+}
+
+void journal_space_set_max_size(struct journal_space *space, uint64_t bytes)
+{
+    space->max_size = bytes;
 }
 
 uint64_t journal_space_size(const struct journal_space *space)

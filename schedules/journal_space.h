@@ -5,6 +5,8 @@
  * store to a page that the disk has no room for raises SIGBUS. Older segments stay mapped, but their
  * pages are given back to the page cache, so a long recording does not swell the process.
  *
+ * It never fills the disk: the program may need that room, and converting the journal does.
+ *
  * The caller serialises these calls.
  */
 #pragma once
@@ -20,7 +22,9 @@ struct journal_space;
 struct journal_space *journal_space_create(const char *path, struct error *error);
 void journal_space_close(struct journal_space *space);
 
-/* `size` is a multiple of JOURNAL_ALIGNMENT. Offsets only rise. Returns NULL and sets errno on failure. */
-void *journal_space_take(struct journal_space *space, size_t size, uint64_t *offset);
+/* `size` is a multiple of JOURNAL_ALIGNMENT. Offsets only rise. */
+void *journal_space_take(struct journal_space *space, size_t size, uint64_t *offset, struct error *error);
+
+void journal_space_set_max_size(struct journal_space *space, uint64_t bytes);
 
 uint64_t journal_space_size(const struct journal_space *space);

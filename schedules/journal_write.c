@@ -55,6 +55,8 @@ struct journal {
     struct journal_header *header;
     _Atomic bool has_problem;
     char problem[JOURNAL_REASON_BYTES];
+    void (*failing)(void *context, const char *problem);
+    void *context;
 
     /* Guards all that follows, and is taken by a thread's own entries only when they need a chunk. */
     pthread_mutex_t lock;
@@ -91,7 +93,9 @@ static void cut_short(struct journal *journal, const char *reason)
 static bool fail(struct journal *journal, const char *cause)
 {
     if (!journal->has_problem) {
-        snprintf(journal->problem, sizeof journal->problem, "the journal could not grow: %s", cause);
+        snprintf(journal->problem, sizeof journal->problem, "the journal could not grow: %.400s", cause);
+        if (journal->failing)
+            journal->failing(journal->context, journal->problem);
         if (journal->header)
             cut_short(journal, journal->problem);
         journal->has_problem = true;
@@ -111,9 +115,10 @@ static void *take_space(struct journal *journal, size_t size, uint64_t *offset)
 
     /* The program may be about to read the errno of a call of its own. */
     int saved_errno = errno;
-    void *piece = journal_space_take(journal->space, size, offset);
+    struct error error;
+    void *piece = journal_space_take(journal->space, size, offset, &error);
     if (!piece)
-        fail(journal, strerror(errno));
+        fail(journal, error.message);
     else if (journal->header)
         atomic_store_explicit(&journal->header->size, journal_space_size(journal->space),
                               memory_order_release);
@@ -258,6 +263,23 @@ struct journal *journal_create(const char *path, const struct manifest *start, s
         error_prefix(error, "cannot create %s", path);
     free(text);
     return journal;
+}
+
+void journal_set_max_size(struct journal *journal, uint64_t bytes)
+{
+    journal_space_set_max_size(journal->space, bytes);
+}
+
+void journal_on_failure(struct journal *journal, void (*failing)(void *context, const char *problem),
+                        void *context)
+{
+    journal->failing = failing;
+    journal->context = context;
+}
+
+bool journal_is_asked_to_stop(const struct journal *journal)
+{
+    return journal->header->is_asked_to_stop;
 }
 
 void journal_close(struct journal *journal)

@@ -11,6 +11,7 @@
 #include "tests/support/files.h"
 #include "tests/support/process.h"
 
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -237,6 +238,43 @@ static void any_bytes_escape_to_printable_unicode(void **state)
     }
 }
 
+static void sizes_parse(void **state)
+{
+    static const char *const WRONG[] = {"",    "G",    "-1G",      "1.5G",
+                                        "1GB", "127K", "9000000T", "99999999999999999999"};
+    struct error error;
+    uint64_t bytes;
+
+    (void)state;
+    assert_true(agent_options_max_size(NULL, &bytes, &error) && bytes == 1 << 30);
+    assert_true(agent_options_max_size("3m", &bytes, &error) && bytes == 3 << 20);
+    assert_true(agent_options_max_size("200000", &bytes, &error) && bytes == 200000);
+    for (size_t i = 0; i < COUNT_OF(WRONG); i++)
+        assert_false(agent_options_max_size(WRONG[i], &bytes, &error));
+}
+
+static void the_reserve_carries_a_failed_allocation(void **state)
+{
+    const size_t size = (size_t)64 << 20;
+    int status;
+
+    (void)state;
+#ifdef __SANITIZE_ADDRESS__
+    skip();
+#endif
+    pid_t child = fork();
+    if (child == 0) {
+        static _Atomic bool is_spent;
+
+        memory_keep_reserve(2 * size, &is_spent);
+        setrlimit(RLIMIT_AS, &(struct rlimit){3 * size, 3 * size});
+        free(memory_new(size, 1));
+        _exit(is_spent ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -246,6 +284,8 @@ int main(void)
         cmocka_unit_test(a_list_always_ends_with_null),
         cmocka_unit_test(options_parse_as_typed),
         cmocka_unit_test(wrong_options_say_what_is_wrong),
+        cmocka_unit_test(sizes_parse),
+        cmocka_unit_test(the_reserve_carries_a_failed_allocation),
         cmocka_unit_test(any_options_survive_formatting),
         cmocka_unit_test(the_status_page_outlives_the_process_that_wrote_it),
         cmocka_unit_test(a_child_does_not_inherit_the_status_page),

@@ -66,7 +66,7 @@ static void set_up_names(void **scratch)
     cover_file(scratch, "/etc/resolv.conf", "nameserver " SANDBOX_STRANGER "\n");
     cover_file(scratch, "/etc/nsswitch.conf", "passwd: files\nhosts: files dns\n");
     if (file_exists(CACHE_DAEMON))
-        sandbox_mount_disk(CACHE_DAEMON, "4k", false);
+        sandbox_mount_disk(CACHE_DAEMON, "4k");
 }
 
 void sandbox_enter(void **scratch)
@@ -104,10 +104,10 @@ long sandbox_packets(void)
     return packets;
 }
 
-void sandbox_mount_disk(const char *folder, const char *size, bool is_mounted)
+void sandbox_mount_disk(const char *folder, const char *size)
 {
     char *options = memory_format("size=%s", size);
 
-    assert_int_equal(mount("tmpfs", folder, "tmpfs", is_mounted ? MS_REMOUNT : 0, options), 0);
+    assert_int_equal(mount("tmpfs", folder, "tmpfs", 0, options), 0);
     free(options);
 }

@@ -16,5 +16,5 @@ void sandbox_enter(void **scratch);
 /* How many packets have been sent in it. */
 long sandbox_packets(void);
 
-/* Makes the folder a disk of its own, of a size such as "1m", or changes that size. */
-void sandbox_mount_disk(const char *folder, const char *size, bool is_mounted);
+/* Makes the folder a disk of its own, of a size such as "1m". */
+void sandbox_mount_disk(const char *folder, const char *size);
