@@ -107,12 +107,12 @@ TEST_PROGRAMS := $(BUILD)/tests/java/.compiled
 examples: $(EXAMPLES) ## compile examples/java/ into build/examples/
 
 $(EXAMPLES): $(wildcard examples/java/*/*.java)
-$(TEST_PROGRAMS): $(wildcard tests/java/*.java tests/java/*/*.java tests/support/java/*.java)
+$(TEST_PROGRAMS): $(wildcard tests/java/*.java tests/java/*/*.java tests/support/java/*.java) | $(GLUE_CLASSES)
 
 $(EXAMPLES) $(TEST_PROGRAMS): $(BUILD)/flags
 	@mkdir -p $(@D)
-	@JAVA_HOME='$(JAVA_HOME)' JAVAC_FLAGS='$(JAVAC_FLAGS)' scripts/compile-java $(@D) \
-	    $(filter %.java,$(if $(filter $(BUILD)/flags,$?),$^,$?))
+	@JAVA_HOME='$(JAVA_HOME)' JAVAC_FLAGS='$(JAVAC_FLAGS)' MORE_CLASSES=$(dir $(GLUE_CLASSES)) \
+	    scripts/compile-java $(@D) $(filter %.java,$(if $(filter $(BUILD)/flags,$?),$^,$?))
 	@touch $@
 
 # Tests and benchmarks

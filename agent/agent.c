@@ -162,14 +162,13 @@ static void subscribe(jvmtiEnv *jvmti, long version)
     }
 }
 
-static void prepare_for_probes(void)
+static void publish_version(void)
 {
     char *version = jni_system_property("java.vm.version");
 
     if (agent.status)
         snprintf(agent.status->java_version, sizeof agent.status->java_version, "%s", version);
     free(version);
-    token_enable_marks();
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
@@ -190,8 +189,9 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         agent_fail("this JVM is too old: reweave needs Java %d or later", OLDEST_JDK);
     long version = supported_version();
 
+    publish_version();
     if (agent.options.marks)
-        prepare_for_probes();
+        token_enable_marks();
     agent.mode = MODES[agent.options.mode];
     agent.mode->load();
     if (agent.options.mode != AGENT_RECORD && !agent.options.allow_network)

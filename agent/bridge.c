@@ -19,6 +19,7 @@
 #include "schedules/record.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define SAME_OFFSET(type, member, constant)                                                                  \
     _Static_assert(offsetof(struct type, member) == java_lang_SyncPoint##constant, "the bridge's layout")
@@ -120,7 +121,9 @@ static void report_uncaught(struct jvm_thread *thread, struct point point, jthro
     char *class_name = jni_object_class_name(env, exception);
     char *description = memory_format("%s%s%s", class_name, *message ? ": " : "", message);
 
-    agent.mode->uncaught(thread, point, &(struct uncaught){exception, class_name, description});
+    /* That is how Thread.stop ends a thread, and the JVM says nothing of it. */
+    if (strcmp(class_name, "java.lang.ThreadDeath") != 0 || test_hooks_report()->has_begun)
+        agent.mode->uncaught(thread, point, &(struct uncaught){exception, class_name, description});
     free(description);
     free(class_name);
     free(message);

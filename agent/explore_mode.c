@@ -434,9 +434,9 @@ static void woke(JNIEnv *env, enum site_kind kind, jobject target)
     if (!thread)
         report_escape(env, "has woken one that is not");
     if (kind == SITE_UNPARK)
-        scheduler_unpark(state);
+        scheduler_unpark(exploration.scheduler, state);
     else
-        scheduler_interrupt(state);
+        scheduler_interrupt(exploration.scheduler, state);
 }
 
 static void contended(struct jvm_thread *thread, jobject monitor)

@@ -6,6 +6,8 @@
 #include "agent/jni_util.h"
 #include "agent/sites.h"
 #include "common/memory.h"
+#include "rewriter/names.h"
+#include "rewriter/rules.h"
 #include "schedules/manifest.h"
 
 #include <fcntl.h>
@@ -17,7 +19,7 @@ enum {
     LOCAL_REFERENCES = 64
 };
 
-/* An assertion's own frames come first, so one is not enough to tell two failures apart. */
+/* A library's assertion has frames of its own, so one is not enough to tell two failures apart. */
 enum {
     PLACE_FRAMES = 4
 };
@@ -303,6 +305,19 @@ bool harness_run(JNIEnv *env)
     return is_clean && !exploration.is_spoiled;
 }
 
+/* Reflection's frames change as it warms up, and a test framework's are the same for every failure. */
+static bool tells_place(JNIEnv *env, jclass element_class, jobject element)
+{
+    jfieldID field = jni_field(env, element_class, "declaringClass", "Ljava/lang/String;");
+    jstring owner = (*env)->GetObjectField(env, element, field);
+    char *name = class_name_to_slashed(jni_string(env, owner));
+    bool tells = !rules_is_tool(name) && !name_starts_with(name, "jdk/internal/reflect/");
+
+    free(name);
+    (*env)->DeleteLocalRef(env, owner);
+    return tells;
+}
+
 uint64_t harness_place_of(struct jvm_thread *thread, jthrowable exception)
 {
     JNIEnv *env = thread->env;
@@ -316,8 +331,14 @@ uint64_t harness_place_of(struct jvm_thread *thread, jthrowable exception)
     jobjectArray trace = (*env)->CallObjectMethod(env, exception, get_trace);
     thread_unmute(thread);
     jsize count = jni_clear_exception(env) || !trace ? 0 : (*env)->GetArrayLength(env, trace);
-    for (jsize i = 0; i < count && i < PLACE_FRAMES; i++)
-        place =
-            random_mix(place, (*env)->GetIntField(env, (*env)->GetObjectArrayElement(env, trace, i), line));
+    for (jsize i = 0, used = 0; i < count && used < PLACE_FRAMES; i++) {
+        jobject element = (*env)->GetObjectArrayElement(env, trace, i);
+
+        if (tells_place(env, element_class, element)) {
+            place = random_mix(place, (*env)->GetIntField(env, element, line));
+            used++;
+        }
+        (*env)->DeleteLocalRef(env, element);
+    }
     return place;
 }

@@ -20,6 +20,7 @@ static struct {
     void (*register_system)(JNIEnv *, jclass);
     void (*start)(JNIEnv *, jobject);
     void (*interrupt)(JNIEnv *, jobject);
+    void (*stop)(JNIEnv *, jobject, jobject);
     void (*yield)(JNIEnv *, jclass);
     void (*sleep)(JNIEnv *, jclass, jlong);
     void (*wait)(JNIEnv *, jobject, jlong);
@@ -181,6 +182,15 @@ static void interrupt(JNIEnv *env, jobject target)
     woke(env, SITE_INTERRUPT, target);
 }
 
+/* Up to JDK 19. The JVM interrupts the target, which throws once it returns from its next call of the agent.
+ */
+static void stop(JNIEnv *env, jobject target, jobject exception)
+{
+    if (event(env, SITE_INTERRUPT, target))
+        real.stop(env, target, exception);
+    woke(env, SITE_INTERRUPT, target);
+}
+
 static jobjectArray declared_methods(JNIEnv *env, jclass class, jboolean public_only)
 {
     jobjectArray methods = real.declared_methods(env, class, public_only);
@@ -250,6 +260,7 @@ static const struct wrapped {
     {"JVM_MonitorNotifyAll", NULL, NULL, notify_all, &real.notify_all},
     {"JVM_StartThread", NULL, NULL, start, &real.start},
     {"JVM_Interrupt", NULL, NULL, interrupt, &real.interrupt},
+    {"JVM_StopThread", NULL, NULL, stop, &real.stop},
     {"JVM_Yield", NULL, NULL, yield, &real.yield},
     {"JVM_GetClassDeclaredMethods", NULL, NULL, declared_methods, &real.declared_methods},
     {NULL, "java/lang/System", "registerNatives", register_system, &real.register_system},

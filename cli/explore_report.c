@@ -18,6 +18,7 @@ static void report_kept(struct invocation *invocation, const struct search_run *
 {
     uint64_t schedules = run->findings.schedules;
 
+    json_string(invocation->json, "file", run->destination.name);
     search_report_failure(run, invocation->json);
     search_report_findings(run, invocation);
     json_unsigned(invocation->json, "seed", run->settings->request.seed);

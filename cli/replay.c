@@ -1,6 +1,7 @@
 /* reweave replay: runs a program again as its schedule says. */
 #include "cli/replay.h"
 
+#include "cli/adaptation.h"
 #include "cli/jdk_search.h"
 #include "cli/mend.h"
 #include "cli/say.h"
@@ -92,7 +93,9 @@ bool replay_and_report(struct invocation *invocation, const struct replay_reques
     if (obtained && verdict->outcome == OUTCOME_DIVERGED && verdict->divergence.may_be_race)
         obtained =
             mend(request, keep_as, clock_nanos(CLOCK_MONOTONIC) - started_at, verdict, &mending, error);
-    replay_report(invocation, request->manifest, verdict, obtained);
+    if (!obtained || !adaptation_may_help(request->manifest, verdict) ||
+        !adaptation_try(invocation, request, verdict))
+        replay_report(invocation, request->manifest, verdict, obtained);
     report_mending(invocation->json, &mending);
     mending_free(&mending);
     return obtained;

@@ -56,7 +56,6 @@ void search_report_failure(const struct search_run *run, struct json *json)
     say_lines(run->verdict.report);
     say_story(&run->failure);
 
-    json_string(json, "file", run->destination.name);
     json_string(json, "failure", run->failure.description);
     if (*run->verdict.report)
         json_string(json, "message", run->verdict.report);

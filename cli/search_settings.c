@@ -102,30 +102,39 @@ static bool starts_with_processors(const struct string_list *command)
            strncmp(command->items[1], JVM_PROCESSORS_OPTION, strlen(JVM_PROCESSORS_OPTION)) == 0;
 }
 
+/* Runs the program as this replay would. */
+static bool adopt_request(struct search_settings *settings, const struct replay_request *request,
+                          bool enable_assertions, struct error *error)
+{
+    const struct manifest *manifest = request->manifest;
+
+    set_command(settings, request->command,
+                request->directory && starts_with_processors(request->command) ? 2 : 1, enable_assertions);
+    settings->directory = request->directory;
+    settings->rerun = request->rerun;
+    settings->processors = manifest->processors;
+    settings->include = &manifest->include;
+    settings->exclude = &manifest->exclude;
+    settings->fields = &manifest->fields;
+    settings->in = path_absolute(request->path, error);
+    return settings->in != NULL;
+}
+
 /* Runs the program as the schedule did, or with the user's own command. */
 static bool adopt_schedule(struct search_settings *settings, const struct arguments *arguments,
                            const char *name, const struct input *input, bool enable_assertions,
                            struct error *error)
 {
-    const struct manifest *manifest = schedule_manifest(input->reader);
-    struct replay_request chosen = {.manifest = manifest};
+    struct replay_request chosen = {.path = input->path, .manifest = schedule_manifest(input->reader)};
     bool is_stored = arguments->java.count == 0;
 
     if (!replay_request_choose_command(&chosen, name, arguments, error) ||
-        !rerun_settle(&settings->rerun, arguments, chosen.command, error))
+        !rerun_settle(&chosen.rerun, arguments, chosen.command, error))
         return false;
     /* To explore a command of one's own is to run it, and not to repeat another's run. */
-    settings->rerun.allows_network |= !is_stored && settings->request.goal == GOAL_SEARCH_NEAR;
-    set_command(settings, chosen.command, is_stored && starts_with_processors(chosen.command) ? 2 : 1,
-                enable_assertions);
-    settings->directory = chosen.directory;
+    chosen.rerun.allows_network |= !is_stored && settings->request.goal == GOAL_SEARCH_NEAR;
     settings->is_trusted = !is_stored || !arguments_has(arguments, &option_trust);
-    settings->processors = manifest->processors;
-    settings->include = &manifest->include;
-    settings->exclude = &manifest->exclude;
-    settings->fields = &manifest->fields;
-    settings->in = path_absolute(input->path, error);
-    return settings->in != NULL;
+    return adopt_request(settings, &chosen, enable_assertions, error);
 }
 
 static bool choose_program(struct search_settings *settings, const struct arguments *arguments,
@@ -284,14 +293,27 @@ bool search_settings_for_explore(struct search_settings *settings, const struct 
            check_launcher(settings, error);
 }
 
+static void aim_at(struct search_settings *settings, const struct manifest *wanted)
+{
+    set_defaults(settings);
+    settings->wanted = wanted;
+    settings->request.goal = GOAL_SHRINK;
+    settings->request.seed = wanted->seed;
+}
+
+bool search_settings_for_adapting(struct search_settings *settings, const struct replay_request *request,
+                                  struct error *error)
+{
+    aim_at(settings, request->manifest);
+    settings->request.shrink_milliseconds = EXPLORE_SHRINK_MILLISECONDS;
+    return adopt_request(settings, request, false, error);
+}
+
 bool search_settings_for_shrink(struct search_settings *settings, const struct arguments *arguments,
                                 const struct input *input, struct error *error)
 {
-    set_defaults(settings);
+    aim_at(settings, schedule_manifest(input->reader));
     read_budget(settings, arguments);
-    settings->wanted = schedule_manifest(input->reader);
-    settings->request.goal = GOAL_SHRINK;
-    settings->request.seed = settings->wanted->seed;
     /* The other half is for getting the failure again. */
     settings->request.shrink_milliseconds = settings->nanos / NANOS_PER_MILLI / 2;
     if (settings->wanted->outcome == OUTCOME_PASS)

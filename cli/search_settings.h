@@ -4,6 +4,7 @@
 #include "cli/input.h"
 #include "cli/options.h"
 #include "cli/rerun.h"
+#include "cli/verdict.h"
 #include "common/search.h"
 #include "report/test_result.h"
 
@@ -58,6 +59,8 @@ extern const struct option option_schedules, option_seed, option_jobs, option_st
  */
 bool search_settings_for_explore(struct search_settings *settings, const struct arguments *arguments,
                                  const struct input *near, struct error *error);
+bool search_settings_for_adapting(struct search_settings *settings, const struct replay_request *request,
+                                  struct error *error);
 bool search_settings_for_shrink(struct search_settings *settings, const struct arguments *arguments,
                                 const struct input *input, struct error *error);
 

@@ -7,6 +7,7 @@
 
 static void report_kept(struct invocation *invocation, const struct search_run *run)
 {
+    json_string(invocation->json, "file", run->destination.name);
     search_report_failure(run, invocation->json);
     search_report_findings(run, invocation);
     if (run->first_was_hinted) {

@@ -6,6 +6,7 @@
 #include "cli/signals.h"
 #include "cli/workspace.h"
 #include "common/clock.h"
+#include "common/main_class.h"
 #include "common/memory.h"
 
 #include <stdlib.h>
@@ -16,7 +17,6 @@
 
 enum {
     CASE_FIELDS = 5,
-    MAIN_WORDS = 4,
     /* Listing runs some of the user's code, such as that which makes JUnit 4's parameters. */
     LISTING_SECONDS = 120,
 };
@@ -136,12 +136,10 @@ static bool covers(const char *pattern, const char *id)
 
 const char *test_case_find_in(const struct test_case *test, const struct string_list *command)
 {
-    if (command->count < MAIN_WORDS)
-        return NULL;
-    char *const *words = command->items + command->count - MAIN_WORDS;
+    const char *const *words = test_arguments_of(command);
 
-    return strcmp(words[0], TEST_MAIN_CLASS) == 0 && strcmp(words[1], test->framework) == 0 &&
-                   strcmp(words[2], test->class_argument) == 0 && covers(test->id, words[3])
-               ? words[3]
+    return words && strcmp(words[0], test->framework) == 0 && strcmp(words[1], test->class_argument) == 0 &&
+                   covers(test->id, words[2])
+               ? words[2]
                : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "common/jar_manifest.h"
 #include "common/memory.h"
+#include "common/test_report.h"
 
 #include <ctype.h>
 #include <stdbool.h>
@@ -157,10 +158,26 @@ static char *find_main_class(const struct string_list *arguments)
     return NULL;
 }
 
+const char *const *test_arguments_of(const struct string_list *command)
+{
+    enum {
+        TEST_ARGUMENTS = 3
+    };
+
+    if (command->count <= TEST_ARGUMENTS)
+        return NULL;
+    const char *const *arguments = (const char *const *)command->items + command->count - TEST_ARGUMENTS;
+
+    return strcmp(arguments[-1], TEST_MAIN_CLASS) == 0 ? arguments : NULL;
+}
+
 char *main_class_of(const struct string_list *command)
 {
     struct string_list arguments = {0};
+    const char *const *test = test_arguments_of(command);
 
+    if (test)
+        return simple_name(test[1]);
     for (size_t i = 1; i < command->count; i++) {
         const char *argument = command->items[i];
 

@@ -17,3 +17,7 @@ bool java_option_takes_value(const char *option);
 
 /* True if the launcher would compile and run this argument. */
 bool java_is_source_file(const char *argument);
+
+/* If the command runs a test, whose class then counts as its main class: the framework, the class and the id.
+ */
+const char *const *test_arguments_of(const struct string_list *command);

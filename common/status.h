@@ -34,7 +34,7 @@ struct status_page {
     /* How much of the schedule a replay followed. */
     uint64_t events;
     uint64_t switches;
-    /* Under the probes: the JVM's own, which need not be the schedule's. */
+    /* The JVM's own, which need not be the schedule's. */
     char java_version[64];
     /* These two hold lines of text that include the program's own names, unescaped. */
     char message[32768];

@@ -52,6 +52,8 @@ struct scheduler {
     size_t thread_capacity;
     struct step *steps;
     size_t step_capacity;
+    /* Unless it is NULL, nothing but this thread's own step has changed since `steps` was filled in. */
+    const struct model_thread *steps_fit;
     size_t non_daemons;
     struct model_thread *_Atomic holder;
     _Atomic uint64_t position;
@@ -153,6 +155,7 @@ void scheduler_cancel(struct scheduler *scheduler, struct thread_state *state)
 void scheduler_start(struct scheduler *scheduler, struct chooser *chooser, struct race_detector *races)
 {
     scheduler->chooser = chooser;
+    scheduler->steps_fit = NULL;
     scheduler->races = races;
     scheduler->thread_count = 0;
     scheduler->non_daemons = 0;
@@ -299,12 +302,28 @@ static bool can_run(const struct choice *choice)
     return false;
 }
 
+/* Such a step changes no other thread's readiness. Most are of this kind, and there may be many threads. */
+static bool only_accesses_memory(const struct model_thread *thread)
+{
+    enum site_kind kind = thread->step.kind;
+
+    return !thread->wait && !thread->is_demoted &&
+           (kind == SITE_READ || kind == SITE_WRITE || kind == SITE_UPDATE || site_kind_is_plain(kind));
+}
+
 /* Returns false at a deadlock. */
-static bool list_steps(struct scheduler *scheduler, const struct choice *choice)
+static bool list_steps(struct scheduler *scheduler, const struct choice *choice,
+                       const struct model_thread *current)
 {
     struct model *model = &scheduler->model;
     bool hurry = lull_is_nearly_livelock(&scheduler->lull);
 
+    if (current && scheduler->steps_fit == current && only_accesses_memory(current) &&
+        !lull_is_long(&scheduler->lull)) {
+        scheduler->steps[current->position] = current->step;
+        scheduler->steps[current->position].readiness = STEP_READY;
+        return true;
+    }
     if (lull_is_long(&scheduler->lull))
         model->now += LULL_STEP_NANOS;
     if (scheduler->input_may_have_changed)
@@ -327,19 +346,22 @@ static struct model_thread *choose(struct scheduler *scheduler, struct model_thr
     if (scheduler->is_unwinding)
         return choose_to_unwind(scheduler, current);
 
-    bool deadlocked = !list_steps(scheduler, &choice) || (current && model_is_in_cycle(model, current)) ||
-                      model->has_forgotten_thread;
+    bool deadlocked = !list_steps(scheduler, &choice, current) ||
+                      (current && model_is_in_cycle(model, current)) || model->has_forgotten_thread;
     if (deadlocked || lull_is_livelock(&scheduler->lull)) {
         scheduler->host->standstill(deadlocked ? OUTCOME_DEADLOCK : OUTCOME_LIVELOCK);
         scheduler_unwind(scheduler);
         return choose_to_unwind(scheduler, current);
     }
-    if (lull_is_long(&scheduler->lull))
-        offer_only(&choice, steps, fair_choice(scheduler, &choice));
-    else if (current && current->holding_on && steps[current->position].readiness == STEP_READY)
-        offer_only(&choice, steps, current->position);
+    bool is_fair = lull_is_long(&scheduler->lull);
+    bool holds_on = current && current->holding_on && steps[current->position].readiness == STEP_READY;
+
+    if (is_fair || holds_on)
+        offer_only(&choice, steps, is_fair ? fair_choice(scheduler, &choice) : current->position);
 
     size_t index = scheduler->chooser->choose(scheduler->chooser, &choice);
+    scheduler->steps_fit =
+        !is_fair && !holds_on && only_accesses_memory(model->threads[index]) ? model->threads[index] : NULL;
     if (steps[index].readiness == STEP_TIMEOUT)
         model_time_out(model, model->threads[index]);
     return model->threads[index];
@@ -504,6 +526,7 @@ void scheduler_notify(struct scheduler *scheduler, uint64_t monitor, bool all)
     struct model *model = &scheduler->model;
     size_t waiters = 0;
 
+    scheduler->steps_fit = NULL;
     for (size_t i = 0; i < model->count; i++)
         waiters += is_in_wait_set(model->threads[i], monitor);
     if (waiters > 1 && !all && !scheduler->is_unwinding) {
@@ -514,16 +537,17 @@ void scheduler_notify(struct scheduler *scheduler, uint64_t monitor, bool all)
         model->threads[i]->is_signalled |= is_in_wait_set(model->threads[i], monitor);
 }
 
-void scheduler_unpark(struct thread_state *target)
+void scheduler_unpark(struct scheduler *scheduler, struct thread_state *target)
 {
+    scheduler->steps_fit = NULL;
     modelled(target)->has_permit = true;
 }
 
 /* HotSpot also gives the target a permit, which outlasts the flag. */
-void scheduler_interrupt(struct thread_state *target)
+void scheduler_interrupt(struct scheduler *scheduler, struct thread_state *target)
 {
     modelled(target)->is_interrupted = true;
-    modelled(target)->has_permit = true;
+    scheduler_unpark(scheduler, target);
 }
 
 bool scheduler_is_locked(const struct scheduler *scheduler, const struct thread_state *thread,
@@ -592,6 +616,7 @@ int64_t scheduler_jumped(const struct scheduler *scheduler)
 
 void scheduler_limit_jumps(struct scheduler *scheduler, int64_t nanos)
 {
+    scheduler->steps_fit = NULL;
     if (nanos < scheduler->model.jump_left)
         scheduler->model.jump_left = nanos < 0 ? 0 : nanos;
 }

@@ -105,8 +105,8 @@ enum wake_reason scheduler_wait(struct scheduler *scheduler, struct thread_state
 
 /* These are not steps, so muted code may call them too. */
 void scheduler_notify(struct scheduler *scheduler, uint64_t monitor, bool all);
-void scheduler_unpark(struct thread_state *target);
-void scheduler_interrupt(struct thread_state *target);
+void scheduler_unpark(struct scheduler *scheduler, struct thread_state *target);
+void scheduler_interrupt(struct scheduler *scheduler, struct thread_state *target);
 bool scheduler_is_locked(const struct scheduler *scheduler, const struct thread_state *thread,
                          uint64_t monitor);
 

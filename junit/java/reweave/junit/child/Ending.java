@@ -31,7 +31,9 @@ final class Ending implements Thread.UncaughtExceptionHandler, Runnable {
     /** Only an exception that none of the test's own handlers has taken gets here. */
     @Override
     public void uncaughtException(Thread thread, Throwable thrown) {
-        fail(thrown);
+        if (!thrown.getClass().getName().equals("java.lang.ThreadDeath")) {
+            fail(thrown);
+        }
     }
 
     @Override
