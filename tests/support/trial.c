@@ -130,13 +130,15 @@ static struct process *start(struct trial *trial, const char *format, va_list ar
     struct process *process = &trial->processes[trial->process_count++];
     struct string_list command = parse_command(trial->jdk, text);
     char *state_home = memory_format("XDG_STATE_HOME=%s", scratch_path(&trial->scratch, "state"));
+    char *cache_home = memory_format("XDG_CACHE_HOME=%s", scratch_path(&trial->scratch, "cache"));
     struct process_options options = {
         .directory = scratch_path(&trial->scratch, "."),
-        .environment = (const char *const[]){state_home, NULL},
+        .environment = (const char *const[]){state_home, cache_home, NULL},
         .input = trial->input,
     };
 
     *process = process_start((const char *const *)command.items, &options);
+    free(cache_home);
     free(state_home);
     string_list_free(&command);
     free(text);

@@ -16,7 +16,7 @@ class AnnotatedJupiter {
     @BeforeEach
     void isInAChildWithTheParentsOptions() {
         assertTrue(System.getProperty("sun.java.command").startsWith("reweave."));
-        assertEquals("two words", System.getProperty("sample.option"));
+        assertEquals("given", System.getProperty("sample.option"));
     }
 
     @Explore(schedules = 500, options = "--seed=1")

@@ -64,6 +64,11 @@ public class JUnit4Samples {
     }
 
     @Test
+    public void failsByExiting() {
+        System.exit(0);
+    }
+
+    @Test
     public void skippedByAssumption() {
         assumeTrue("no moon", false);
     }

@@ -64,11 +64,6 @@ class JupiterSamples {
     }
 
     @Test
-    void failsByExiting() {
-        System.exit(0);
-    }
-
-    @Test
     void skippedByAssumption() {
         assumeTrue(false, "no moon");
     }
