@@ -35,12 +35,25 @@ static bool has_arrived(const struct plan_follower *follower, const struct turn 
     return visits > turn->place.visits || (visits == turn->place.visits && step->site == turn->place.site);
 }
 
-static bool turn_goes_on(const struct plan_follower *follower, const struct step *step)
+static bool has_rival(const struct choice *choice)
 {
+    for (size_t i = 0; i < choice->count; i++) {
+        if (i != choice->current && choice->steps[i].readiness != STEP_BLOCKED)
+            return true;
+    }
+    return false;
+}
+
+static bool turn_goes_on(const struct plan_follower *follower, const struct choice *choice)
+{
+    const struct step *step = choice_current(choice);
     const struct turn *turn = follower->turn;
 
     if (!turn || !step || !step_is_awake(step))
         return false;
+    /* A fresh JVM has work of its own that can be long, or look like spinning. It must not use up turns. */
+    if (!has_arrived(follower, turn, step) && !has_rival(choice))
+        return true;
     if (step->readiness == STEP_IDLE && follower->idle_steps >= turn->idle_steps)
         return false;
 
@@ -79,7 +92,7 @@ static size_t choose(struct chooser *chooser, const struct choice *choice)
     size_t index = choice->current;
 
     follower->has_company |= choice->count > 1;
-    if (turn_goes_on(follower, choice_current(choice)))
+    if (turn_goes_on(follower, choice))
         follower->idle_steps += choice->steps[index].readiness == STEP_IDLE;
     else if ((index = begin_turn(follower, choice)) == CHOICE_NONE)
         index = fairness_choose(&follower->fairness, choice);
