@@ -41,7 +41,7 @@ SUPPORT_ARCHIVE := $(BUILD)/obj/support.a
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all help clean examples test run-tests demo bench lint lint-format lint-shell format FORCE
+.PHONY: all help clean examples test test-integrations run-tests demo bench lint lint-format lint-shell format FORCE
 MAKEFLAGS += --no-print-directory
 
 all: $(COMMAND) $(AGENT) ## build the command and the agent
@@ -147,6 +147,15 @@ test: ## install missing packages, build, and run the tests on every JDK
 run-tests: all $(TEST_BINARIES) $(if $(SANITIZE),,$(EXAMPLES) $(TEST_PROGRAMS))
 	@scripts/run-tests $(TEST_BINARIES)
 
+test-integrations: ## test with Maven, Gradle and actionlint, which need Maven Central and micromamba
+	@scripts/install-packages integrations
+	@$(MAKE) $(JOBS) all
+	@$(MAKE) $(JOBS) --output-sync $(INTEGRATIONS)
+
+INTEGRATIONS := $(addprefix run-integration/,maven gradle recipes)
+run-integration/%: FORCE
+	@tests/integration/$*
+
 demo: ## install missing packages, build, then record a program and replay it
 	@scripts/install-packages demo
 	@$(MAKE) $(JOBS) all examples
@@ -177,7 +186,7 @@ lint-format:
 	@echo clang-format && clang-format --dry-run --Werror $(FORMATTED)
 
 lint-shell:
-	shellcheck $(SHELL_SCRIPTS)
+	shellcheck --external-sources $(SHELL_SCRIPTS)
 
 format: ## format the C and Java sources in place
 	@clang-format -i $(FORMATTED)

@@ -1,0 +1,49 @@
+#!/bin/bash
+# What the tests of build tools share. They work on a copy of an example, with reweave's state kept beside it.
+
+root=$(realpath "$(dirname "$0")/../..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export XDG_STATE_HOME=$work/state XDG_CACHE_HOME=$work/cache
+log=$work/log
+
+# Downloads are kept from one run to the next, and apart from the user's own.
+repository=$root/build/integration/$(basename "$0")-repository/.m2/repository
+"$root/junit/install-jar" "$root/build/lib/reweave-junit.jar" "$repository" >/dev/null
+
+fail() {
+    cat "$log"
+    echo "FAILED: $*" >&2
+    exit 1
+}
+
+# Usage: expect STATUS COMMAND...
+expect() {
+    local status=0
+    echo "${*:2}"
+    timeout 300 "${@:2}" >"$log" 2>&1 </dev/null || status=$?
+    ((status == $1)) || fail "the status is $status, not $1"
+}
+
+says() {
+    grep -qF -- "$1" "$log" || fail "the output lacks: $1"
+}
+
+# Runs the command that the last output gave for a schedule, and expects the failure again.
+replays() {
+    local command
+    read -ra command < <(sed -n "s/.*replay it with: \(.*$1\)$/\1/p" "$log") || fail "no command replays $1"
+    expect 1 "${command[@]}"
+    says "and reproduced $2"
+}
+
+# JaCoCo's data names each class that has run.
+covers() {
+    grep -qaF "$2" "$1" || fail "$1 has no coverage of $2"
+}
+
+enter_copy_of() {
+    rm -rf "$work/project"
+    cp -r "$root/examples/java/$1" "$work/project"
+    cd "$work/project" || exit
+}
