@@ -33,7 +33,6 @@ struct exploration exploration;
 
 static pthread_mutex_t hint_lock = PTHREAD_MUTEX_INITIALIZER;
 static jthrowable unwinding_error;
-static _Atomic bool has_refused_cleanup;
 static uint64_t draws;
 static int64_t next_thread_id;
 static uint32_t hashes_given;
@@ -49,7 +48,7 @@ static void turn(struct thread_state *thread, struct point point)
 
 static void standstill(enum outcome outcome)
 {
-    if (exploration.is_once && has_refused_cleanup)
+    if (exploration.is_once && exploration.has_ignored_cleanup)
         exploration_exit(
             OUTCOME_ERROR,
             "the program may be waiting for a finalizer or a Cleaner, which do not run while exploring");
@@ -289,7 +288,7 @@ void exploration_throw(struct jvm_thread *thread)
 
 void exploration_refuse_cleanup(JNIEnv *env)
 {
-    has_refused_cleanup = true;
+    exploration.has_ignored_cleanup = true;
     (*env)->Throw(env, unwinding_error);
 }
 

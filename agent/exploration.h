@@ -38,6 +38,8 @@ struct exploration {
     bool is_exhaustive;
     /* Some schedule in this JVM has started a thread of the program's own. */
     bool has_had_threads;
+    /* A finalizer or cleaning action was cut off, or its wake-up of a thread was ignored. */
+    _Atomic bool has_ignored_cleanup;
 
     /* Of the schedule in hand. */
     _Atomic bool is_running;

@@ -1,5 +1,6 @@
 /* Exploring: turns the program's events into steps of the serial scheduler, and gives it their values. */
 #include "agent/class_init.h"
+#include "agent/collector.h"
 #include "agent/common_pool.h"
 #include "agent/exploration.h"
 #include "agent/harness.h"
@@ -89,14 +90,7 @@ static _Noreturn void report_escape(JNIEnv *env, const char *deed)
 /* Java does not promise to run finalizers or cleaning actions, and their threads swallow exceptions. */
 static void escaped(JNIEnv *env)
 {
-    jthread thread;
-
-    (*agent.jvmti)->GetCurrentThread(agent.jvmti, &thread);
-    char *name = thread_name(env, thread);
-    bool cleans_up = strcmp(name, "Finalizer") == 0 || strcmp(name, "Common-Cleaner") == 0 ||
-                     strncmp(name, "Cleaner-", strlen("Cleaner-")) == 0;
-    free(name);
-    if (cleans_up)
+    if (collector_owns_current_thread(env))
         exploration_refuse_cleanup(env);
     else if (exploration.is_running)
         report_escape(env, "runs the program's code");
@@ -161,13 +155,6 @@ static const char *const TIMEKEEPERS[] = {"junit-jupiter-timeout-watcher",
                                           "TestNG-method=",
                                           NULL};
 
-static bool is_among(const char *name, const char *const *prefixes)
-{
-    while (*prefixes && strncmp(name, *prefixes, strlen(*prefixes)) != 0)
-        prefixes++;
-    return *prefixes != NULL;
-}
-
 static struct thread_state *spawn(struct jvm_thread *parent, jthread object)
 {
     JNIEnv *env = parent->env;
@@ -182,8 +169,8 @@ static struct thread_state *spawn(struct jvm_thread *parent, jthread object)
         return NULL;
 
     char *name = thread_name(env, object);
-    traits.is_resident = is_among(name, RESIDENTS);
-    exploration.has_had_threads |= !is_among(name, TIMEKEEPERS);
+    traits.is_resident = thread_name_is_among(name, RESIDENTS);
+    exploration.has_had_threads |= !thread_name_is_among(name, TIMEKEEPERS);
     traits.is_expendable = common_pool_note_thread(env, name);
     struct thread_state *child = scheduler_spawn(exploration.scheduler, parent->state, traits);
     if (exploration.is_once)
@@ -431,12 +418,22 @@ static void woke(JNIEnv *env, enum site_kind kind, jobject target)
     struct thread_state *state = thread_state_of(env, target);
     if (!state || state == &thread_ended || !exploration.is_running)
         return;
+    /* The target goes on when its time is up, or at the next System.gc(). */
+    if (!thread && collector_owns_current_thread(env)) {
+        exploration.has_ignored_cleanup = true;
+        return;
+    }
     if (!thread)
         report_escape(env, "has woken one that is not");
     if (kind == SITE_UNPARK)
         scheduler_unpark(exploration.scheduler, state);
     else
         scheduler_interrupt(exploration.scheduler, state);
+}
+
+static void collected(void)
+{
+    scheduler_wake_muted(exploration.scheduler);
 }
 
 static void contended(struct jvm_thread *thread, jobject monitor)
@@ -519,6 +516,7 @@ const struct mode explore_mode = {
     .await_files = await_files,
     .receive = receive,
     .woke = woke,
+    .collected = collected,
     .contended = contended,
     .use_class = class_init_guard,
     .plain_access = racing_access,

@@ -137,6 +137,9 @@ struct mode {
     /* Any thread, muted or not controlled, has notified, unparked or interrupted. May be NULL. */
     void (*woke)(JNIEnv *env, enum site_kind kind, jobject target);
 
+    /* A controlled thread's System.gc() has filled the reference queues. May be NULL. */
+    void (*collected)(void);
+
     /* The rest are for serial modes only. The thread, muted or not, is about to block on a monitor. */
     void (*contended)(struct jvm_thread *thread, jobject monitor);
     void (*use_class)(struct jvm_thread *thread, struct point point);

@@ -2,6 +2,7 @@
 
 #include "agent/bridge.h"
 #include "agent/class_hook.h"
+#include "agent/collector.h"
 #include "agent/hotspot.h"
 #include "agent/io_hooks.h"
 #include "agent/jni_util.h"
@@ -21,6 +22,7 @@ static struct {
     void (*start)(JNIEnv *, jobject);
     void (*interrupt)(JNIEnv *, jobject);
     void (*stop)(JNIEnv *, jobject, jobject);
+    void (*collect)(JNIEnv *, jobject);
     void (*yield)(JNIEnv *, jclass);
     void (*sleep)(JNIEnv *, jclass, jlong);
     void (*wait)(JNIEnv *, jobject, jlong);
@@ -91,11 +93,11 @@ void blocking_throw(struct jvm_thread *thread, const struct blocking *blocking)
     thread_unmute(thread);
 }
 
-static void block(JNIEnv *env, const struct blocking *blocking, bool is_valid)
+static void block(JNIEnv *env, const struct blocking *blocking, bool is_for_mode)
 {
     struct jvm_thread *thread = thread_current();
 
-    if (thread && is_valid)
+    if (thread && is_for_mode)
         agent.mode->block(thread, blocking);
     else
         blocking->call(env, blocking);
@@ -133,12 +135,23 @@ static void call_wait(JNIEnv *env, const struct blocking *blocking)
     real.wait(env, blocking->subject, blocking->time);
 }
 
+/* Muted code may start a thread and join it, as System.runFinalization does. No schedule knows that thread.
+ */
+static bool joins_outsider(JNIEnv *env, jobject monitor)
+{
+    return agent.rewriting.serial && thread_current()->state->muted &&
+           (*env)->IsInstanceOf(env, monitor, jni_class(env, "java/lang/Thread")) &&
+           !thread_state_of(env, monitor);
+}
+
 static void wait_on(JNIEnv *env, jobject monitor, jlong millis)
 {
     struct blocking blocking = {SITE_WAIT, monitor, millis > 0 ? millis_to_nanos(millis) : -1, call_wait,
                                 .time = millis};
 
-    block(env, &blocking, millis >= 0 && thread_current() && hotspot_holds_lock(env, monitor));
+    block(env, &blocking,
+          millis >= 0 && thread_current() && hotspot_holds_lock(env, monitor) &&
+              !joins_outsider(env, monitor));
 }
 
 /* The real call follows in every mode: it checks the owner, and an uncontrolled thread may be waiting. */
@@ -189,6 +202,16 @@ static void stop(JNIEnv *env, jobject target, jobject exception)
     if (event(env, SITE_INTERRUPT, target))
         real.stop(env, target, exception);
     woke(env, SITE_INTERRUPT, target);
+}
+
+static void collect(JNIEnv *env, jobject runtime)
+{
+    real.collect(env, runtime);
+    if (!thread_current() || !agent.rewriting.serial)
+        return;
+    collector_await_references(env);
+    if (agent.mode->collected)
+        agent.mode->collected();
 }
 
 static jobjectArray declared_methods(JNIEnv *env, jclass class, jboolean public_only)
@@ -264,6 +287,7 @@ static const struct wrapped {
     {"JVM_Yield", NULL, NULL, yield, &real.yield},
     {"JVM_GetClassDeclaredMethods", NULL, NULL, declared_methods, &real.declared_methods},
     {NULL, "java/lang/System", "registerNatives", register_system, &real.register_system},
+    {NULL, "java/lang/Runtime", "gc", collect, &real.collect},
     {NULL, "java/lang/Thread", "sleep", sleep_millis, &real.sleep},
     {NULL, "java/lang/Thread", "sleep0", sleep_nanos, &real.sleep},
     {NULL, "java/lang/Thread", "sleepNanos0", sleep_nanos, &real.sleep},

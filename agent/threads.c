@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 struct thread_state thread_ended = {.muted = MUTED_FOR_GOOD};
@@ -217,6 +218,13 @@ char *thread_name(JNIEnv *env, jthread object)
 
     (*env)->DeleteLocalRef(env, name);
     return text;
+}
+
+bool thread_name_is_among(const char *name, const char *const *prefixes)
+{
+    while (*prefixes && strncmp(name, *prefixes, strlen(*prefixes)) != 0)
+        prefixes++;
+    return *prefixes != NULL;
 }
 
 void threads_visit(void (*visit)(struct jvm_thread *thread, void *context), void *context)

@@ -82,6 +82,9 @@ jobject thread_park_blocker(JNIEnv *env, jthread object);
 jlong thread_id(JNIEnv *env, jthread object);
 char *thread_name(JNIEnv *env, jthread object);
 
+/* Whether it starts with one of these, which end with NULL. */
+bool thread_name_is_among(const char *name, const char *const *prefixes);
+
 /* Visits each controlled thread that has begun and not ended. None begins or ends meanwhile. */
 void threads_visit(void (*visit)(struct jvm_thread *thread, void *context), void *context);
 

@@ -550,6 +550,19 @@ void scheduler_interrupt(struct scheduler *scheduler, struct thread_state *targe
     scheduler_unpark(scheduler, target);
 }
 
+void scheduler_wake_muted(struct scheduler *scheduler)
+{
+    scheduler->steps_fit = NULL;
+    for (size_t i = 0; i < scheduler->model.count; i++) {
+        struct model_thread *thread = scheduler->model.threads[i];
+
+        if (thread->wait && thread->state.muted) {
+            thread->is_signalled |= thread->wait->kind == SITE_WAIT;
+            thread->has_permit |= thread->wait->kind == SITE_PARK;
+        }
+    }
+}
+
 bool scheduler_is_locked(const struct scheduler *scheduler, const struct thread_state *thread,
                          uint64_t monitor)
 {

@@ -107,6 +107,8 @@ enum wake_reason scheduler_wait(struct scheduler *scheduler, struct thread_state
 void scheduler_notify(struct scheduler *scheduler, uint64_t monitor, bool all);
 void scheduler_unpark(struct scheduler *scheduler, struct thread_state *target);
 void scheduler_interrupt(struct scheduler *scheduler, struct thread_state *target);
+/* Ends every wait and park of muted code, which looks again at what it is waiting for. */
+void scheduler_wake_muted(struct scheduler *scheduler);
 bool scheduler_is_locked(const struct scheduler *scheduler, const struct thread_state *thread,
                          uint64_t monitor);
 
