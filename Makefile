@@ -125,8 +125,9 @@ TEST_SOURCES := $(shell grep -L 'tests/support/example.h' $(TEST_SOURCES) </dev/
 endif
 TESTS ?= $(patsubst tests/test_%.c,%,$(TEST_SOURCES))
 TEST_BINARIES := $(TESTS:%=$(BUILD)/tests/test_%)
-BENCHES ?= $(patsubst bench/%.c,%,$(wildcard bench/*.c))
-BENCH_BINARIES := $(BENCHES:%=$(BUILD)/bench/%)
+BENCHES ?= $(patsubst bench/%.c,%,$(wildcard bench/*.c)) build-tools
+BENCH_SCRIPTS := $(wildcard $(addprefix bench/,$(filter build-tools,$(BENCHES))))
+BENCH_BINARIES := $(patsubst %,$(BUILD)/bench/%,$(filter-out build-tools,$(BENCHES)))
 
 $(BUILD)/obj/tests/%.o $(BUILD)/obj/bench/%.o: private BASE_CFLAGS += $(TEST_CFLAGS)
 
@@ -162,7 +163,7 @@ demo: ## install missing packages, build, then record a program and replay it
 	@scripts/demo $(BUILD)
 
 bench: all $(EXAMPLES) $(TEST_PROGRAMS) $(BENCH_BINARIES) ## run the benchmarks in bench/
-	@for program in $(BENCH_BINARIES); do $$program || exit; done
+	@for program in $(BENCH_BINARIES) $(BENCH_SCRIPTS); do $$program || exit; done
 
 include bench/peers/peers.mk
 

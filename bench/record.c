@@ -8,6 +8,7 @@
 #include "schedules/schedule.h"
 #include "tests/support/example.h"
 #include "tests/support/files.h"
+#include "tests/support/median.h"
 #include "tests/support/process.h"
 #include "tests/support/test.h"
 
@@ -39,19 +40,6 @@ struct samples {
     double rate[MOST_PAIRS];
     double bytes[MOST_PAIRS];
 };
-
-static int compare(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
-/* Leaves the figures sorted. */
-static double median(double *figures, int count)
-{
-    qsort(figures, count, sizeof *figures, compare);
-    return (figures[(count - 1) / 2] + figures[count / 2]) / 2;
-}
 
 /* How many figures to drop from each end so that the rest still span the true median, by the sign test. */
 static int spare_figures(int count)

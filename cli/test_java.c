@@ -31,7 +31,7 @@ static struct string_list expand(const struct string_list *given)
         char *pattern = memory_format("%s.jar", entry);
         glob_t jars = {0};
 
-        if (strcmp(basename(entry), "*") != 0)
+        if (strcmp(entry, "*") != 0 && fnmatch("*/\\*", entry, 0) != 0)
             string_list_add(&entries, entry);
         else if (glob(pattern, 0, NULL, &jars) == 0)
             for (size_t i = 0; i < jars.gl_pathc; i++)
@@ -52,14 +52,14 @@ static const char *find(const struct string_list *words, const char *glob)
 
 static char *replace_all(const char *text, const char *old, const char *new)
 {
-    const char *at = strstr(text, old);
+    struct string_list between = {0};
 
-    if (!at)
-        return memory_string(text);
-    char *rest = replace_all(at + strlen(old), old, new);
-    char *whole = memory_format("%.*s%s%s", (int)(at - text), text, new, rest);
+    for (const char *at; (at = strstr(text, old)); text = at + strlen(old))
+        string_list_take(&between, memory_format("%.*s", (int)(at - text), text));
+    string_list_add(&between, text);
+    char *whole = string_list_join(&between, new);
 
-    free(rest);
+    string_list_free(&between);
     return whole;
 }
 

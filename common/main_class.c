@@ -174,10 +174,7 @@ const char *const *test_arguments_of(const struct string_list *command)
 char *main_class_of(const struct string_list *command)
 {
     struct string_list arguments = {0};
-    const char *const *test = test_arguments_of(command);
 
-    if (test)
-        return simple_name(test[1]);
     for (size_t i = 1; i < command->count; i++) {
         const char *argument = command->items[i];
 
@@ -187,7 +184,8 @@ char *main_class_of(const struct string_list *command)
             string_list_add(&arguments, argument);
     }
 
-    char *name = find_main_class(&arguments);
+    const char *const *test = test_arguments_of(&arguments);
+    char *name = test ? simple_name(test[1]) : find_main_class(&arguments);
     string_list_free(&arguments);
     return name;
 }
