@@ -4,7 +4,6 @@
 #include "common/clock.h"
 #include "common/memory.h"
 
-#include <fnmatch.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -29,21 +28,13 @@ static const struct {
     {"-XX:+UseSerialGC", "-XX:+Use*GC"},
 };
 
-static bool has_option(const struct string_list *command, const char *glob)
-{
-    for (size_t i = 1; i < command->count; i++)
-        if (fnmatch(glob, command->items[i], 0) == 0)
-            return true;
-    return false;
-}
-
 static struct string_list build_command(const struct string_list *command, bool is_tuned)
 {
     struct string_list words = {0};
 
     string_list_add(&words, command->items[0]);
     for (size_t i = 0; is_tuned && i < COUNT_OF(tuning); i++)
-        if (!tuning[i].unless || !has_option(command, tuning[i].unless))
+        if (!tuning[i].unless || !string_list_match(command, tuning[i].unless))
             string_list_add(&words, tuning[i].option);
     for (size_t i = 1; i < command->count; i++)
         string_list_add(&words, command->items[i]);

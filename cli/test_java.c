@@ -42,14 +42,6 @@ static struct string_list expand(const struct string_list *given)
     return entries;
 }
 
-static const char *find(const struct string_list *words, const char *glob)
-{
-    for (size_t i = 0; i < words->count; i++)
-        if (fnmatch(glob, words->items[i], 0) == 0)
-            return words->items[i];
-    return NULL;
-}
-
 static char *replace_all(const char *text, const char *old, const char *new)
 {
     struct string_list between = {0};
@@ -71,7 +63,8 @@ static char *find_platform_launcher(const struct string_list *entries)
 {
     static const char *const NEIGHBOURS[] = {"junit-platform-engine", "junit-jupiter-engine"};
 
-    if (find(entries, "*" PLATFORM_LAUNCHER "*") || find(entries, "*junit-platform-console-standalone*"))
+    if (string_list_match(entries, "*" PLATFORM_LAUNCHER "*") ||
+        string_list_match(entries, "*junit-platform-console-standalone*"))
         return NULL;
     for (size_t n = 0; n < COUNT_OF(NEIGHBOURS); n++) {
         for (size_t i = 0; i < entries->count; i++) {
@@ -88,9 +81,10 @@ static char *find_platform_launcher(const struct string_list *entries)
 /* Mockito would otherwise start another JVM to attach this agent, in the middle of a schedule. */
 static void add_mocking_agent(const struct string_list *entries, struct string_list *command)
 {
-    const char *jar = find(entries, "*byte-buddy-agent*.jar");
+    const char *jar = string_list_match(entries, "*byte-buddy-agent*.jar");
 
-    if (!jar || find(command, "-javaagent:*mockito*") || find(command, "-javaagent:*byte-buddy*"))
+    if (!jar || string_list_match(command, "-javaagent:*mockito*") ||
+        string_list_match(command, "-javaagent:*byte-buddy*"))
         return;
     char *premain = jar_manifest_attribute_of(jar, "Premain-Class");
 

@@ -178,22 +178,14 @@ bool test_run_record(struct test_run *run, const struct test_setup *setup, struc
 
 /* Replaying */
 
-static bool has_word(const struct string_list *command, const char *word)
-{
-    for (size_t i = 0; i < command->count; i++)
-        if (strcmp(command->items[i], word) == 0)
-            return true;
-    return false;
-}
-
 /* The launcher, the class path and the options are the user's own, so no stranger's command runs. */
 bool test_run_replay(struct test_run *run, const struct test_setup *setup, struct error *error)
 {
     const struct manifest *manifest = schedule_manifest(setup->schedule->reader);
-    bool is_covered = has_word(&manifest->command, COVERED) && test_setup_is_covered(setup);
+    bool is_covered = string_list_match(&manifest->command, COVERED) && test_setup_is_covered(setup);
     struct string_list command =
         command_for(run, is_covered ? &setup->java : &setup->settings.command,
-                    has_word(&manifest->command, IGNORE_UNCAUGHT) ? IGNORE_UNCAUGHT : "");
+                    string_list_match(&manifest->command, IGNORE_UNCAUGHT) ? IGNORE_UNCAUGHT : "");
     struct replay_request request = {
         .path = setup->schedule->path, .manifest = manifest, .command = &command, .capture = true};
     struct verdict verdict = {0};

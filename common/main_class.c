@@ -166,9 +166,11 @@ const char *const *test_arguments_of(const struct string_list *command)
 
     if (command->count <= TEST_ARGUMENTS)
         return NULL;
-    const char *const *arguments = (const char *const *)command->items + command->count - TEST_ARGUMENTS;
+    size_t first = command->count - TEST_ARGUMENTS;
 
-    return strcmp(arguments[-1], TEST_MAIN_CLASS) == 0 ? arguments : NULL;
+    if (strcmp(command->items[first - 1], TEST_MAIN_CLASS) != 0)
+        return NULL;
+    return (const char *const *)&command->items[first];
 }
 
 char *main_class_of(const struct string_list *command)
@@ -184,8 +186,13 @@ char *main_class_of(const struct string_list *command)
             string_list_add(&arguments, argument);
     }
 
+    char *name = find_main_class(&arguments);
     const char *const *test = test_arguments_of(&arguments);
-    char *name = test ? simple_name(test[1]) : find_main_class(&arguments);
+
+    if (test) {
+        free(name);
+        name = simple_name(test[1]);
+    }
     string_list_free(&arguments);
     return name;
 }

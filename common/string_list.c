@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,6 +54,14 @@ char *string_list_join(const struct string_list *list, const char *separator)
     for (size_t i = 0; i < list->count; i++)
         end = stpcpy(stpcpy(end, i ? separator : ""), list->items[i]);
     return joined;
+}
+
+const char *string_list_match(const struct string_list *list, const char *glob)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (fnmatch(glob, list->items[i], 0) == 0)
+            return list->items[i];
+    return NULL;
 }
 
 void string_list_free(struct string_list *list)

@@ -24,4 +24,7 @@ struct string_list string_list_split(const char *text, char separator);
 /* The caller frees the text. */
 char *string_list_join(const struct string_list *list, const char *separator);
 
+/* The first item that matches, or NULL. */
+const char *string_list_match(const struct string_list *list, const char *glob);
+
 void string_list_free(struct string_list *list);

@@ -41,7 +41,8 @@ public final class ExploreListener implements IInvokedMethodListener {
                 || test.getStatus() == ITestResult.SKIP) {
             return;
         }
-        Job job = Job.of(type, method, false);
+        // The JUnit Platform's engine for TestNG finds tests by a dry run.
+        Job job = Boolean.getBoolean("testng.mode.dryrun") ? null : Job.of(type, method, false);
         if (job != null) {
             Map<String, String> parameters = test.getTestContext().getCurrentXmlTest().getAllParameters();
             test.setAttribute(RESULT,

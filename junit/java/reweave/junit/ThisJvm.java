@@ -30,9 +30,10 @@ final class ThisJvm {
 
     /** Build tools keep these off the test's class path if they supply them themselves. */
     private static final List<String> RUNNER_CLASSES = List.of("org.junit.platform.launcher.Launcher",
-            "org.junit.platform.engine.TestEngine", "org.junit.jupiter.engine.JupiterTestEngine",
-            "org.junit.vintage.engine.VintageTestEngine", "org.junit.support.testng.engine.TestNGTestEngine",
-            ThisJvm.class.getName());
+            "org.junit.platform.engine.TestEngine", "org.junit.platform.commons.JUnitException",
+            "org.opentest4j.TestAbortedException", "org.apiguardian.api.API",
+            "org.junit.jupiter.engine.JupiterTestEngine", "org.junit.vintage.engine.VintageTestEngine",
+            "org.junit.support.testng.engine.TestNGTestEngine", ThisJvm.class.getName());
 
     private ThisJvm() {}
 
