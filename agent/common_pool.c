@@ -7,6 +7,10 @@
 
 #define POOL "java/util/concurrent/ForkJoinPool"
 
+#define TIMER "java/util/concurrent/ScheduledThreadPoolExecutor"
+#define FACTORY "Ljava/util/concurrent/ThreadFactory;"
+
+static bool was_timer_used;
 static bool was_used;
 static bool is_repairable;
 
@@ -23,8 +27,10 @@ static bool starts_at_zero(JNIEnv *env)
 
 bool common_pool_note_thread(JNIEnv *env, const char *name)
 {
-    static const char PREFIX[] = "ForkJoinPool.commonPool-worker";
+    static const char PREFIX[] = "ForkJoinPool.commonPool-";
 
+    if (strcmp(name, "CompletableFutureDelayScheduler") == 0)
+        return was_timer_used = true;
     if (strncmp(name, PREFIX, sizeof PREFIX - 1) != 0)
         return false;
     if (!was_used)
@@ -47,8 +53,35 @@ static void zero_counter(JNIEnv *env, jclass class, jobject pool, const char *na
         (*env)->SetLongField(env, pool, field, 0);
 }
 
+/* Up to JDK 24. Compiled code may hold the executor as a constant, so its constructor runs on it again. */
+static void reset_timer(JNIEnv *env)
+{
+    jclass owner = jni_class(env, "java/util/concurrent/CompletableFuture$Delayer");
+    jclass class = jni_class(env, TIMER);
+    jobject timer = (*env)->GetStaticObjectField(
+        env, owner, (*env)->GetStaticFieldID(env, owner, "delayer", "L" TIMER ";"));
+    jobject factory = (*env)->GetObjectField(env, timer, jni_field(env, class, "threadFactory", FACTORY));
+
+    (*env)->CallNonvirtualVoidMethod(env, timer, class, jni_method(env, class, "<init>", "(I" FACTORY ")V"),
+                                     1, factory);
+    jni_clear_exception(env);
+}
+
+/* From JDK 25 the pool has the timer, and starts its thread on first use. */
+static void forget_timer(JNIEnv *env, jclass class, jobject pool)
+{
+    jfieldID field =
+        (*env)->GetFieldID(env, class, "delayScheduler", "Ljava/util/concurrent/DelayScheduler;");
+
+    if (!jni_clear_exception(env))
+        (*env)->SetObjectField(env, pool, field, NULL);
+}
+
 void common_pool_reset(JNIEnv *env)
 {
+    if (was_timer_used)
+        reset_timer(env);
+    was_timer_used = false;
     if (!was_used)
         return;
     was_used = false;
@@ -60,6 +93,7 @@ void common_pool_reset(JNIEnv *env)
         (*env)->GetObjectField(env, pool, jni_field(env, class, "queues", "[L" POOL "$WorkQueue;"));
     for (jsize i = 0; queues && i < (*env)->GetArrayLength(env, queues); i++)
         (*env)->SetObjectArrayElement(env, queues, i, NULL);
+    forget_timer(env, class, pool);
     zero_counter(env, class, pool, "scanRover");
     zero_counter(env, class, pool, "threadIds");
     zero_counter(env, class, pool, "stealCount");

@@ -1,4 +1,4 @@
-/* The common ForkJoinPool, which the JDK keeps in a static field that no schedule resets. */
+/* The common ForkJoinPool and CompletableFuture's timer, which the JDK keeps in static fields. */
 #pragma once
 
 #include "agent/agent.h"
