@@ -195,7 +195,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     agent.mode = MODES[agent.options.mode];
     agent.mode->load();
     if (agent.options.mode != AGENT_RECORD && !agent.options.allow_network)
-        network_guard_start(REACH_THIS_MACHINE);
+        network_guard_start(agent.has_inputs ? REACH_NOTHING : REACH_THIS_MACHINE);
     hotspot_set_flags();
     class_hook_load();
     subscribe(agent.jvmti, version);

@@ -26,6 +26,10 @@ struct agent {
      */
     uint64_t seed;
     struct rewrite_options rewriting;
+    /* The run's inputs are being stored, or come from the schedule; see stored.h. */
+    bool has_inputs;
+    /* A replay has met something that would explain a divergence, so no data race need be sought. */
+    _Atomic bool knows_cause;
     /* The mode takes control of the main thread itself, for each schedule. */
     bool defers_main;
 };

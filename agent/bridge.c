@@ -5,9 +5,9 @@
 #include "agent/jni_util.h"
 #include "agent/mode.h"
 #include "agent/muted_values.h"
-#include "agent/outside.h"
 #include "agent/sites.h"
 #include "agent/stack.h"
+#include "agent/stored.h"
 #include "agent/test_hooks.h"
 #include "common/clock.h"
 #include "common/memory.h"
@@ -111,7 +111,7 @@ static void replace_secure_bytes(struct jvm_thread *thread, struct point point, 
 
 static void JNICALL secure_input(JNIEnv *env, jclass bridge, jbyteArray array)
 {
-    outside_note(INPUT_SECURE_RANDOM);
+    stored_secure_bytes(env, array);
 }
 
 static void report_uncaught(struct jvm_thread *thread, struct point point, jthrowable exception)

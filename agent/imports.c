@@ -46,15 +46,23 @@ static void overwrite(uintptr_t slot, void *replacement)
         *(void **)pointer(slot) = replacement;
 }
 
+void *imports_find(const struct import_table *hooks, const char *name)
+{
+    for (size_t i = 0; i < hooks->count; i++)
+        if (strcmp(hooks->imports[i].name, name) == 0)
+            return hooks->imports[i].replacement;
+    return NULL;
+}
+
 static void redirect(const struct dynamic *dynamic, const ElfW(Rela) * relocation,
-                     const struct import *imports, size_t count)
+                     const struct import_table *hooks)
 {
     const ElfW(Sym) *symbol = &dynamic->symbols[ELF64_R_SYM(relocation->r_info)];
+    bool is_import = symbol->st_name && symbol->st_shndx == SHN_UNDEF;
+    void *replacement = is_import ? imports_find(hooks, dynamic->names + symbol->st_name) : NULL;
 
-    for (size_t i = 0; symbol->st_name && symbol->st_shndx == SHN_UNDEF && i < count; i++) {
-        if (strcmp(dynamic->names + symbol->st_name, imports[i].name) == 0)
-            overwrite(dynamic->base + relocation->r_offset, imports[i].replacement);
-    }
+    if (replacement)
+        overwrite(dynamic->base + relocation->r_offset, replacement);
 }
 
 struct search {
@@ -92,12 +100,22 @@ bool library_find(const void *address, struct library *library)
     return library->dynamic != NULL;
 }
 
-void library_redirect(const struct library *library, const struct import *imports, size_t count)
+void imports_stack(const struct import_table *upper, const struct import_table *lower)
+{
+    for (const struct import *above = upper->imports; above < upper->imports + upper->count; above++) {
+        void *below = imports_find(lower, above->name);
+
+        if (above->next && below)
+            memcpy(above->next, &below, sizeof below);
+    }
+}
+
+void library_redirect(const struct library *library, const struct import_table *hooks)
 {
     struct dynamic dynamic = read_dynamic(library);
     for (size_t table = 0; table < 2 && dynamic.symbols && dynamic.names; table++) {
         const ElfW(Rela) *relocations = dynamic.relocations[table];
         for (size_t i = 0; relocations && i < dynamic.sizes[table] / sizeof *relocations; i++)
-            redirect(&dynamic, &relocations[i], imports, count);
+            redirect(&dynamic, &relocations[i], hooks);
     }
 }

@@ -14,8 +14,21 @@ struct library {
 struct import {
     const char *name;
     void *replacement;
+    /* If not NULL, a pointer to the function that the replacement passes calls on to. */
+    void *next;
 };
+
+struct import_table {
+    const struct import *imports;
+    size_t count;
+};
+
+/* The replacement, or NULL. */
+void *imports_find(const struct import_table *hooks, const char *name);
+
+/* Makes the upper table's hooks pass their calls on to those of the lower that have the same names. */
+void imports_stack(const struct import_table *upper, const struct import_table *lower);
 
 /* `address` is anywhere in the library. */
 bool library_find(const void *address, struct library *library);
-void library_redirect(const struct library *library, const struct import *imports, size_t count);
+void library_redirect(const struct library *library, const struct import_table *hooks);

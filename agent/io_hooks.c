@@ -5,6 +5,7 @@
 #include "agent/mode.h"
 #include "agent/outside.h"
 #include "agent/sites.h"
+#include "agent/stored.h"
 #include "common/memory.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -327,7 +329,7 @@ HOOK(before_child_ends(child), pid_t, waitpid, (pid_t child, int *status, int op
 HOOK(before_child_ends((pid_t)child), int, waitid, (idtype_t type, id_t child, siginfo_t *info, int options),
      (type, child, info, options))
 
-#define IMPORT(name) {#name, hooked_##name}
+#define IMPORT(name) {#name, hooked_##name, NULL}
 
 static const struct import IMPORTS[] = {
     IMPORT(write), IMPORT(writev), IMPORT(send), IMPORT(sendto), IMPORT(listen), IMPORT(connect), IMPORT(shutdown),
@@ -337,19 +339,47 @@ static const struct import IMPORTS[] = {
 };
 /* clang-format on */
 
+static const struct import_table *const LAYERS[] = {
+    &(struct import_table){IMPORTS, COUNT_OF(IMPORTS)},
+    &stored_file_imports,
+    &stored_name_imports,
+    &stored_socket_imports,
+};
+
+static void stack_layers(void)
+{
+    for (size_t upper = 1; upper < COUNT_OF(LAYERS); upper++)
+        for (size_t lower = 0; lower < upper; lower++)
+            imports_stack(LAYERS[upper], LAYERS[lower]);
+}
+
+static void hook_library(const struct library *library, bool makes_channels)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, stack_layers);
+    for (size_t i = 0; i < (agent.has_inputs ? COUNT_OF(LAYERS) : 1); i++)
+        library_redirect(library, LAYERS[i]);
+    if (agent.has_inputs && makes_channels)
+        library_redirect(library, &stored_channel_imports);
+}
+
 void io_hooks_install(const void *function)
 {
-    static const char *const LIBRARIES[] = {"/libjava.so", "/libnio.so", "/libnet.so"};
-    static atomic_bool hooked[COUNT_OF(LIBRARIES)];
+    static const char *const LIBRARIES[] = {"/libjava.so", "/libnio.so", "/libnet.so", "/libextnet.so"};
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool hooked[COUNT_OF(LIBRARIES)];
     struct library library;
 
     if (!library_find(function, &library))
         return;
     const char *name = strrchr(library.path, '/');
+    pthread_mutex_lock(&lock);
     for (size_t i = 0; name && i < COUNT_OF(LIBRARIES); i++) {
         if (!hooked[i] && strcmp(name, LIBRARIES[i]) == 0) {
-            library_redirect(&library, IMPORTS, COUNT_OF(IMPORTS));
+            hook_library(&library, strcmp(name, "/libnio.so") == 0);
             hooked[i] = true;
         }
     }
+    pthread_mutex_unlock(&lock);
 }

@@ -4,7 +4,8 @@
  *
  * Whatever another thread could wait for, such as a write or a close, is an event. A call that can wait
  * is not, but the thread's next event begins a new turn. So data is sent before it is awaited.
- * How much a read or poll got is a value, and a replay waits for just that much. The bytes are not stored.
+ * How much a read or poll got is a value, and a replay waits for just that much. The bytes are not stored,
+ * unless the hooks of stored.h lie on top of these.
  */
 #pragma once
 

@@ -134,6 +134,11 @@ struct mode {
     void (*block)(struct jvm_thread *thread, const struct blocking *blocking);
     enum file_verdict (*await_files)(struct jvm_thread *thread, const struct file_wait *wait);
     int64_t (*receive)(struct jvm_thread *thread, const struct reception *reception);
+    /* These two are for agent.has_inputs. The first logs or fills in at most LIMIT_PAYLOAD_BYTES. */
+    void (*payload)(struct jvm_thread *thread, void *bytes, size_t size);
+    /* A value that a replay must have too. If it has not, `describe` says what it had. */
+    void (*checksum)(struct jvm_thread *thread, int64_t sum, char *(*describe)(const void *context),
+                     const void *context);
     /* Any thread, muted or not controlled, has notified, unparked or interrupted. May be NULL. */
     void (*woke)(JNIEnv *env, enum site_kind kind, jobject target);
 

@@ -3,11 +3,11 @@
 #include "agent/bridge.h"
 #include "agent/class_hook.h"
 #include "agent/collector.h"
+#include "agent/environment.h"
 #include "agent/hotspot.h"
 #include "agent/io_hooks.h"
 #include "agent/jni_util.h"
 #include "agent/mode.h"
-#include "agent/outside.h"
 #include "agent/reflection.h"
 #include "agent/sites.h"
 #include "common/clock.h"
@@ -263,8 +263,7 @@ static jint start_process(JNIEnv *env, jobject process, jint mode, jbyteArray he
 /* The JDK asks once, when the program first does. */
 static jobjectArray environment(JNIEnv *env, jclass class)
 {
-    outside_note(INPUT_ENVIRONMENT);
-    return real.environment(env, class);
+    return environment_for_program(env, class, real.environment);
 }
 
 /*

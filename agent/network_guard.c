@@ -11,7 +11,6 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <semaphore.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -38,18 +37,14 @@ static const char *const RESOLVERS[] = {"*/run/nscd/socket", "*/run/systemd/reso
 static enum network_reach reach;
 static int listener = -1;
 static sem_t listener_is_set;
-static atomic_int refusals;
-
-bool network_guard_has_refused(void)
-{
-    return refusals > 0;
-}
 
 /* Tells of the first few refusals, but not of the same one twice running. */
 static void report(const char *destination)
 {
     static char *last;
+    static int refusals;
 
+    agent.knows_cause = true;
     if (refusals == REFUSALS_SHOWN || (last && strcmp(last, destination) == 0))
         return;
     free(last);

@@ -7,8 +7,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
 enum network_reach {
     REACH_THIS_MACHINE,
     REACH_NOTHING,
@@ -16,6 +14,3 @@ enum network_reach {
 
 /* Covers the calling thread, and all threads and processes that descend from it. */
 void network_guard_start(enum network_reach allowed);
-
-/* Whether the program has been refused something, which the user has been told of. */
-bool network_guard_has_refused(void);

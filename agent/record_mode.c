@@ -1,6 +1,7 @@
 /* Recording: passes the events that cross JNI to the recorder, and sees that the schedule is written. */
 #include "agent/bridge.h"
 #include "agent/deadlock.h"
+#include "agent/environment.h"
 #include "agent/hotspot.h"
 #include "agent/io_hooks.h"
 #include "agent/jni_util.h"
@@ -49,6 +50,7 @@ static void load(void)
 {
     if (getrandom(&agent.seed, sizeof agent.seed, GRND_NONBLOCK) != sizeof agent.seed)
         agent.seed = clock_nanos(CLOCK_REALTIME);
+    agent.has_inputs = agent.options.inputs;
     launch_set_patterns(&agent.options.include, &agent.options.exclude, &agent.options.fields);
 }
 
@@ -145,6 +147,9 @@ static bool create_journal(struct error *error)
     if (early_failure)
         return error_set(error, "%s", early_failure);
     launch_describe(&manifest);
+    manifest.inputs = agent.has_inputs;
+    if (manifest.inputs)
+        environment_capture(&manifest.environment);
     if (agent_options_max_size(agent.options.max_size, &max_size, error) &&
         (agent.options.journal || name_files(&manifest.command, error)))
         journal = journal_create(journal_path ? journal_path : agent.options.journal, &manifest, error);
@@ -333,6 +338,19 @@ static int64_t receive(struct jvm_thread *thread, const struct reception *recept
     return value(thread, site_point(SITE_RECEIVED), NULL, reception->call(reception));
 }
 
+static void payload(struct jvm_thread *thread, void *bytes, size_t size)
+{
+    recorder_payload(recorder, thread->state, site_point(SITE_PAYLOAD), bytes, size);
+}
+
+static void checksum(struct jvm_thread *thread, int64_t sum, char *(*describe)(const void *context),
+                     const void *context)
+{
+    (void)describe;
+    (void)context;
+    value(thread, site_point(SITE_CHECKSUM), NULL, sum);
+}
+
 jboolean JNICALL bridge_begin_turn(JNIEnv *env, jclass bridge, jlong state, jint site)
 {
     (void)env;
@@ -368,4 +386,6 @@ const struct mode record_mode = {
     .block = block,
     .await_files = await_files,
     .receive = receive,
+    .payload = payload,
+    .checksum = checksum,
 };

@@ -2,13 +2,14 @@
 #include "agent/blocked.h"
 #include "agent/bridge.h"
 #include "agent/diagnosing.h"
+#include "agent/environment.h"
 #include "agent/hotspot.h"
 #include "agent/jni_util.h"
 #include "agent/launch.h"
 #include "agent/mode.h"
-#include "agent/network_guard.h"
 #include "agent/sites.h"
 #include "agent/stack.h"
+#include "agent/stored.h"
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/table.h"
@@ -75,6 +76,9 @@ static void load(void)
         agent_fail("%s", error.message);
     manifest = schedule_manifest(reader);
     agent.seed = manifest->seed;
+    agent.has_inputs = manifest->inputs;
+    if (manifest->inputs)
+        environment_substitute(&manifest->environment);
     agent.rewriting.serial = true;
     agent.rewriting.as_recorded = !manifest->explored;
     if (agent.status)
@@ -109,7 +113,7 @@ static void note_totals(uint32_t diverged_thread)
 {
     struct divergence divergence = {
         /* The first two threads never run at once. */
-        .may_be_race = !manifest->explored && !changed_classes && !network_guard_has_refused() &&
+        .may_be_race = !manifest->explored && !changed_classes && !agent.knows_cause &&
                        manifest->thread_count > THREAD_SHUTDOWN + 1,
         .thread = diverged_thread,
     };
@@ -347,6 +351,8 @@ static bool pause_thread(struct jvm_thread *thread, jobject monitor)
 /* Muted code may return early from a wait or a park, like any other, and looks again. */
 static void block_muted(struct jvm_thread *thread, const struct blocking *blocking)
 {
+    if (blocking->kind == SITE_PARK && stored_wait_is_over())
+        return;
     if (!follower_may_act(thread->state) || !pause_thread(thread, blocking->subject))
         blocking->call(thread->env, blocking);
 }
@@ -410,6 +416,20 @@ static int64_t receive(struct jvm_thread *thread, const struct reception *recept
     return recorded > 0 ? reception->repeat(reception, recorded) : recorded;
 }
 
+static void payload(struct jvm_thread *thread, void *bytes, size_t size)
+{
+    follower_payload(follower, thread->state, site_point(SITE_PAYLOAD), bytes, size);
+}
+
+static void checksum(struct jvm_thread *thread, int64_t sum, char *(*describe)(const void *context),
+                     const void *context)
+{
+    struct point point = site_point(SITE_CHECKSUM);
+    bool matches = follower_peek(follower, thread->state, point) == sum;
+
+    follower_check(follower, thread->state, point, sum, matches ? "" : describe(context));
+}
+
 /* One use of a class can have several events, if it waited for other threads. */
 static void use_class(struct jvm_thread *thread, struct point point)
 {
@@ -446,6 +466,8 @@ const struct mode replay_mode = {
     .block = block,
     .await_files = await_files,
     .receive = receive,
+    .payload = payload,
+    .checksum = checksum,
     .contended = contended,
     .plain_access = plain_access,
     .secure_seed = offer,

@@ -23,6 +23,8 @@ static const struct option option_until_failure = {"--until-failure", NULL, OPTI
                                                    "run up to RUNS times, and keep the first failure"};
 static const struct option option_kernel = {"--kernel", NULL, OPTION_FLAG, NULL,
                                             "watch with eBPF probes, and store the kernel's timings"};
+static const struct option option_inputs = {"--inputs", NULL, OPTION_FLAG, NULL,
+                                            "also store what the program receives, secrets and all"};
 static const struct option option_max_size = {
     "--max-size", NULL, OPTION_TEXT, "SIZE",
     "stop recording when the journal reaches SIZE (default " AGENT_DEFAULT_MAX_SIZE ")"};
@@ -44,6 +46,7 @@ static struct jvm_launch plan_launch(const struct arguments *arguments, const st
         .agent.mode = AGENT_RECORD,
         .agent.journal = destination->journal,
         .agent.max_size = (char *)arguments_text(arguments, &option_max_size),
+        .agent.inputs = arguments_has(arguments, &option_inputs),
         .agent.end_deadlock = arguments_has(arguments, &option_until_failure),
         .agent.marks = arguments_has(arguments, &option_kernel),
         .agent.include = *arguments_list(arguments, &option_include),
@@ -73,6 +76,8 @@ void record_announce(struct json *json, const char *name, const struct manifest 
     say("recorded %s (%" PRIu64 " event%s, %zu thread%s)%s%s", name, manifest->events,
         summary_plural(manifest->events), manifest->thread_count, summary_plural(manifest->thread_count),
         manifest->cut_short ? "; it was cut short: " : "", manifest->cut_short ? manifest->cut_short : "");
+    if (manifest->inputs)
+        say("it holds the program's inputs and environment, so keep it as secret as those");
     rerun_say_lacks(manifest);
     json_string(json, "file", name);
     summary_add_result(json, manifest);
@@ -244,9 +249,9 @@ static bool run(struct invocation *invocation, struct error *error)
     return recorded;
 }
 
-static const struct option *const options[] = {
-    &option_output,  &option_until_failure, &option_max_size, &option_fields,
-    &option_include, &option_exclude,       &option_kernel,   NULL};
+static const struct option *const options[] = {&option_output,   &option_until_failure, &option_inputs,
+                                               &option_max_size, &option_fields,        &option_include,
+                                               &option_exclude,  &option_kernel,        NULL};
 
 const struct command command_record = {
     .syntax.name = "record",

@@ -27,6 +27,7 @@ static const struct option known_options[] = {
     {"status", OPTION_TEXT, offsetof(struct agent_options, status)},
     {"hint", OPTION_TEXT, offsetof(struct agent_options, hint)},
     {"found", OPTION_TEXT, offsetof(struct agent_options, found)},
+    {"inputs", OPTION_FLAG, offsetof(struct agent_options, inputs)},
     {"end-deadlock", OPTION_FLAG, offsetof(struct agent_options, end_deadlock)},
     {"debug", OPTION_FLAG, offsetof(struct agent_options, debug)},
     {"allow-network", OPTION_FLAG, offsetof(struct agent_options, allow_network)},

@@ -33,6 +33,8 @@ struct agent_options {
     /* hint= and found=: see search.h. */
     char *hint;
     char *found;
+    /* inputs=true: store the inputs of a recorded run. */
+    bool inputs;
     /* end-deadlock=true: end a recorded run that has deadlocked. */
     bool end_deadlock;
     /* debug=true: a debugger may pause the replay, so no stall is a divergence. */

@@ -52,6 +52,8 @@ enum site_kind {
     SITE_OUTPUT,        /* value: a hash of the bytes written to standard output */
     SITE_UNCAUGHT,      /* value: a hash of the exception's class name */
     SITE_RECEIVED,      /* value: what a read or poll returned, or minus its errno */
+    SITE_PAYLOAD,       /* bytes: a piece of stored input */
+    SITE_CHECKSUM,      /* value: a hash of a call, and of what it sent or read from a file */
     SITE_KIND_COUNT
 };
 

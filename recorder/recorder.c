@@ -278,6 +278,17 @@ void recorder_value(struct recorder *recorder, struct thread_state *thread, stru
         count(thread, point);
 }
 
+void recorder_payload(struct recorder *recorder, struct thread_state *thread, struct point point,
+                      const void *bytes, size_t size)
+{
+    if (!fit_into_turn(recorder, thread, point, true))
+        return;
+    if (journal_payload(thread->control, thread->progress, bytes, size))
+        count(thread, point);
+    else
+        mute_for_good(thread);
+}
+
 void recorder_end_turn(struct thread_state *thread)
 {
     unlock_stripe(thread);

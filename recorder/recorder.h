@@ -52,6 +52,10 @@ void recorder_event(struct recorder *recorder, struct thread_state *thread, stru
 void recorder_value(struct recorder *recorder, struct thread_state *thread, struct point point,
                     int64_t value);
 
+/* An event that gives from 1 to LIMIT_PAYLOAD_BYTES bytes. */
+void recorder_payload(struct recorder *recorder, struct thread_state *thread, struct point point,
+                      const void *bytes, size_t size);
+
 /* The thread is about to block in a way that is no event, so it may be woken by anything. */
 void recorder_end_turn(struct thread_state *thread);
 

@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum phase {
@@ -314,16 +315,37 @@ int64_t follower_value(struct follower *follower, struct thread_state *state, st
     return value;
 }
 
+int64_t follower_peek(struct follower *follower, struct thread_state *state, struct point point)
+{
+    return reach_value(follower, followed(state), point);
+}
+
+void follower_payload(struct follower *follower, struct thread_state *state, struct point point, void *bytes,
+                      size_t size)
+{
+    struct followed_thread *thread = followed(state);
+
+    if (reach_value(follower, thread, point) != (int64_t)size || !follower->next.bytes)
+        diverge(follower, thread, "input of another length", memory_format("a need for %zu bytes", size));
+    memcpy(bytes, follower->next.bytes, size);
+    complete(follower, thread, point);
+}
+
+static const char *describe_hashed(enum site_kind kind)
+{
+    if (kind == SITE_CHECKSUM)
+        return "another call or other bytes, of which the schedule holds only a hash";
+    return kind == SITE_OUTPUT ? "other output, of which the schedule holds only a hash"
+                               : "an uncaught exception of another class";
+}
+
 void follower_check(struct follower *follower, struct thread_state *state, struct point point, int64_t value,
                     const char *seen)
 {
     struct followed_thread *thread = followed(state);
 
     if (reach_value(follower, thread, point) != value)
-        diverge(follower, thread,
-                point.site->kind == SITE_OUTPUT ? "other output, of which the schedule holds only a hash"
-                                                : "an uncaught exception of another class",
-                seen);
+        diverge(follower, thread, describe_hashed(point.site->kind), seen);
     complete(follower, thread, point);
 }
 

@@ -50,6 +50,13 @@ int64_t follower_value(struct follower *follower, struct thread_state *state, st
 void follower_check(struct follower *follower, struct thread_state *state, struct point point, int64_t value,
                     const char *seen);
 
+/* The value of the thread's next event, which one of those two must then complete. */
+int64_t follower_peek(struct follower *follower, struct thread_state *state, struct point point);
+
+/* An event that gives bytes, of which the schedule must have just this many. */
+void follower_payload(struct follower *follower, struct thread_state *state, struct point point, void *bytes,
+                      size_t size);
+
 /* An event that gives a new thread. */
 struct thread_state *follower_start(struct follower *follower, struct thread_state *state,
                                     struct point point);

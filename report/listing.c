@@ -27,7 +27,7 @@ static void print_record(FILE *out, const struct record *record, const char *sit
 {
     fprintf(out, "%*" PRIu32 " %*" PRIu64 "  ", THREAD_WIDTH, record->thread, EVENTS_WIDTH, record->events);
     if (record->type == RECORD_VALUE) {
-        fprintf(out, "%s gives %" PRId64 "\n", site, record->value);
+        fprintf(out, "%s gives %" PRId64 "%s\n", site, record->value, record->bytes ? " bytes" : "");
         return;
     }
     if (record->next == THREAD_NONE)

@@ -72,7 +72,8 @@ char *summary_lacks(const struct manifest *manifest)
     if (!manifest->lacks.count)
         return NULL;
     char *kinds = list_lacks(manifest);
-    char *text = memory_format("the recorded run took input that a replay lacks, from: %s", kinds);
+    char *text = memory_format("the recorded run took input that a replay lacks, from: %s%s", kinds,
+                               manifest->inputs ? "" : "; record --inputs stores more");
 
     free(kinds);
     return text;
@@ -124,6 +125,8 @@ void summary_print(FILE *out, const char *path, const struct manifest *manifest)
 {
     print_field(out, "Schedule:", path);
     print_field(out, "Origin:", origin_of(manifest));
+    if (manifest->inputs)
+        print_field(out, "Inputs:", "stored, so the file may hold secrets");
     print_words(out, "Command:", &manifest->command);
     print_field(out, "Directory:", manifest->directory);
     print_field(out, "JDK:", manifest->java_version);
@@ -165,6 +168,7 @@ void summary_add_result(struct json *json, const struct manifest *manifest)
 void summary_add_details(struct json *json, const struct manifest *manifest)
 {
     json_string(json, "origin", origin_of(manifest));
+    json_boolean(json, "inputs", manifest->inputs);
     json_strings(json, "command", &manifest->command);
     json_string(json, "directory", manifest->directory);
     json_string(json, "java_version", manifest->java_version);

@@ -198,6 +198,9 @@ const struct rule rewrite_rules[] = {
     /* A look-up's events would depend on which other properties this machine and its terminal set. */
     {"java/lang/System", "getProperty", NULL, RULE_MUTE},
 
+    /* A virtual thread waits here for a socket, and is woken by a thread that is not controlled. */
+    {"sun/nio/ch/Poller", "*", NULL, RULE_MUTE},
+
     /* Compiled code may throw an exception without constructing it. */
     {"java/lang/Throwable", "fillInStackTrace", NULL, RULE_MUTE},
     {"java/lang/Throwable", "getOurStackTrace", NULL, RULE_MUTE},
@@ -271,6 +274,7 @@ const struct rule rewrite_rules[] = {
     {CONCURRENT "ThreadLocalRandom", "<clinit>", NULL, RULE_FIXED_CLOCK},
     {"jdk/internal/util/random/RandomSupport", "initialSeed", NULL, RULE_FIXED_CLOCK},
     {"java/util/Random", "<init>", "()V", RULE_FIXED_CLOCK},
+    {"sun/security/ssl/SSLSessionContextImpl", "<init>", NULL, RULE_FIXED_CLOCK},
     {"java/lang/System", "nanoTime", "()J", RULE_CALL_FIXED_CLOCK, "fixedClock"},
     {"java/lang/System", "currentTimeMillis", "()J", RULE_CALL_FIXED_CLOCK, "fixedClock"},
 

@@ -22,7 +22,7 @@ struct block_part {
 
 /* A block is a header and then its columns. */
 enum {
-    BLOCK_PARTS = 9
+    BLOCK_PARTS = 10
 };
 
 struct block_encoder;

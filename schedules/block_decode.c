@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "schedules/block_layout.h"
+#include "schedules/limits.h"
 
 #include <stdlib.h>
 
@@ -105,6 +106,10 @@ static bool decode_value(struct block_decoder *decoder, uint64_t detail, struct 
     } else if (detail < VALUE_CLOCK + CLOCK_COUNT) {
         history->clocks[detail - VALUE_CLOCK] += unzigzag(get(decoder, COLUMN_CLOCKS, &failed));
         *previous = history->clocks[detail - VALUE_CLOCK];
+    } else if (detail == VALUE_PAYLOAD) {
+        *previous = unzigzag(get(decoder, COLUMN_VALUES, &failed));
+        record->bytes = varint_get_bytes(&decoder->columns[COLUMN_PAYLOADS], *previous);
+        failed |= !record->bytes || *previous < 1 || *previous > LIMIT_PAYLOAD_BYTES;
     } else {
         failed = true;
     }

@@ -12,11 +12,12 @@ enum {
     BLOCK_RECORDS = 1 << 16,
     /* A tag and three numbers. A switch's numbers are short enough to leave room for its check. */
     RECORD_MAX_BYTES = 1 + 3 * VARINT_MAX_BYTES,
+    COLUMN_BYTES = BLOCK_RECORDS * VARINT_MAX_BYTES,
     HEADER_MAX_BYTES = (COLUMN_COUNT + 1) * VARINT_MAX_BYTES,
     /* A reading this close to a clock's last one, over a minute in nanoseconds, is of that clock. */
     CLOCK_RANGE_BITS = 37,
 };
-_Static_assert(HEADER_MAX_BYTES + BLOCK_RECORDS * RECORD_MAX_BYTES <= LIMIT_BLOCK_BYTES,
+_Static_assert(HEADER_MAX_BYTES + BLOCK_RECORDS * RECORD_MAX_BYTES + COLUMN_BYTES <= LIMIT_BLOCK_BYTES,
                "a block must be readable");
 
 struct block_encoder {
@@ -34,7 +35,7 @@ struct block_encoder {
     uint64_t clock_last_used[CLOCK_COUNT];
     struct value_history history;
     uint8_t header[HEADER_MAX_BYTES];
-    uint8_t columns[COLUMN_COUNT][BLOCK_RECORDS * VARINT_MAX_BYTES];
+    uint8_t columns[COLUMN_COUNT][COLUMN_BYTES];
 };
 
 static void name_thread(struct block_encoder *encoder, uint32_t thread)
@@ -95,6 +96,11 @@ static unsigned encode_value(struct block_encoder *encoder, const struct record 
     encoder->valued_events = record->events + 1;
     history->by_site[record->site % SITE_SLOTS] = value;
 
+    if (record->bytes) {
+        put(encoder, COLUMN_VALUES, zigzag(value));
+        encoder->ends[COLUMN_PAYLOADS] = mempcpy(encoder->ends[COLUMN_PAYLOADS], record->bytes, value);
+        return VALUE_PAYLOAD;
+    }
     if (record->value != (int32_t)record->value) {
         unsigned clock = choose_clock(encoder, value);
 
@@ -147,6 +153,8 @@ static bool check_record(const struct block_encoder *encoder, const struct recor
                          encoder->events[record->thread], record->events);
     if (site_is_reserved(record->site))
         return error_set(error, "a record names site %u, which is reserved", record->site);
+    if (record->bytes && (record->value < 1 || record->value > LIMIT_PAYLOAD_BYTES))
+        return error_set(error, "a record has %" PRId64 " bytes of input", record->value);
     if (record->type == RECORD_VALUE)
         return true;
     if (record->type != RECORD_SWITCH)
@@ -183,7 +191,8 @@ static size_t column_length(const struct block_encoder *encoder, enum column col
 
 bool block_is_full(const struct block_encoder *encoder)
 {
-    return column_length(encoder, COLUMN_TAGS) >= BLOCK_RECORDS;
+    return column_length(encoder, COLUMN_TAGS) >= BLOCK_RECORDS ||
+           column_length(encoder, COLUMN_PAYLOADS) > COLUMN_BYTES - LIMIT_PAYLOAD_BYTES;
 }
 
 bool block_take(struct block_encoder *encoder, struct block_part parts[BLOCK_PARTS])

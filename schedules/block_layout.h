@@ -13,6 +13,7 @@ enum column {
     COLUMN_VALUES,
     COLUMN_REPEATS,
     COLUMN_CLOCKS,
+    COLUMN_PAYLOADS,
     COLUMN_COUNT
 };
 _Static_assert(BLOCK_PARTS == COLUMN_COUNT + 1, "a block is a header and its columns");
@@ -39,6 +40,8 @@ enum value_detail {
 enum {
     /* A JVM has three: nanoTime, currentTimeMillis and Instant.now. The fourth takes stray hashes. */
     CLOCK_COUNT = 4,
+    /* The detail that follows those of the clocks. */
+    VALUE_PAYLOAD = VALUE_CLOCK + CLOCK_COUNT,
     SITE_SLOTS = 256,
     /* The most that a varint of two bytes can index. */
     REPEAT_SLOT_BITS = 2 * VARINT_BITS,

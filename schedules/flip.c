@@ -115,7 +115,16 @@ static void put(struct flipping *flipping, struct record record)
         flipping->threads[record.value].start_is_held = true;
     flipping->held =
         memory_grow(flipping->held, &flipping->held_capacity, flipping->held_count + 1, sizeof record);
+    /* The reader's copy lasts only until it reads on. */
+    if (record.bytes)
+        record.bytes = memcpy(memory_new(record.value, 1), record.bytes, record.value);
     flipping->held[flipping->held_count++] = record;
+}
+
+static void forget_held(struct flipping *flipping)
+{
+    while (flipping->held_count)
+        free((void *)flipping->held[--flipping->held_count].bytes);
 }
 
 static void release_held(struct flipping *flipping)
@@ -124,7 +133,7 @@ static void release_held(struct flipping *flipping)
         write_record(flipping, &flipping->held[i]);
     for (size_t i = 0; i < flipping->manifest.thread_count; i++)
         flipping->threads[i].is_held = flipping->threads[i].start_is_held = false;
-    flipping->held_count = 0;
+    forget_held(flipping);
     flipping->holds_output = false;
 }
 
@@ -278,6 +287,7 @@ static void rewrite(struct flipping *flipping, struct schedule_reader *reader)
         schedule_abandon(flipping->writer);
     else if (!schedule_finish(flipping->writer, manifest, flipping->error))
         flipping->result = FLIP_FAILED;
+    forget_held(flipping);
     free(flipping->held);
     free(flipping->threads);
     free(manifest->sites);

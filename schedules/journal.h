@@ -20,7 +20,7 @@ enum {
     JOURNAL_STATE_SIZE = 128
 };
 
-/* `start` gives the manifest's fields from `command` to `explored`. */
+/* `start` gives the manifest's fields from `command` to `environment`. */
 struct journal *journal_create(const char *path, const struct manifest *start, struct error *error);
 
 /* The journal will not grow past this many bytes. Call this and the next before any thread uses it. */
@@ -51,6 +51,9 @@ bool journal_turn(struct journal_thread *thread, uint64_t ticket, uint64_t progr
 
 /* The thread's next event gives this value. It counts only once progress has passed that event. */
 bool journal_value(struct journal_thread *thread, uint64_t progress, site_id site, int64_t value);
+
+/* Likewise, an event at SITE_PAYLOAD that gives from 1 to LIMIT_PAYLOAD_BYTES bytes. */
+bool journal_payload(struct journal_thread *thread, uint64_t progress, const void *bytes, size_t size);
 
 /* The thread has ended, and its journal_thread must not be used again. Its state stays mapped. */
 void journal_end_thread(struct journal_thread *thread);

@@ -159,6 +159,7 @@ static bool write_values(struct merge *merge, uint32_t thread, struct error *err
             .events = track->values.events,
             .site = journal_reader_site(merge->reader, track->values.site),
             .value = track->values.value,
+            .bytes = track->values.bytes,
         };
 
         if (!schedule_append(merge->writer, &record, error))

@@ -167,6 +167,7 @@ bool journal_next_value(struct journal_reader *reader, struct journal_values *va
     uint64_t events = varint_get(&bytes);
     uint32_t marked_site = varint_get32(&bytes);
     uint64_t value = unzigzag(varint_get(&bytes));
+    values->bytes = marked_site == SITE_PAYLOAD << 1 ? varint_get_bytes(&bytes, value) : NULL;
     values->cursor.bytes.at = bytes.at;
 
     if (bytes.failed || !can_add_events(values->events, events))

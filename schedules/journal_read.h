@@ -32,6 +32,8 @@ struct journal_values {
     uint64_t events;
     site_id site;
     int64_t value;
+    /* As in a record. They lie in the mapping. */
+    const uint8_t *bytes;
     uint64_t wide_value;
 };
 

@@ -399,21 +399,39 @@ bool journal_turn(struct journal_thread *thread, uint64_t ticket, uint64_t progr
     return true;
 }
 
+/* Wide values are nearly all clock readings, each close to the last. */
+static inline uint8_t *put_value(const struct journal_thread *thread, uint8_t *entry, uint64_t progress,
+                                 site_id site, int64_t value, bool is_wide)
+{
+    uint8_t *end = varint_put(entry, progress_events(progress) - thread->value_events);
+    end = varint_put(end, (uint64_t)site << 1 | (is_wide ? VALUE_IS_WIDE : 0));
+    return varint_put(end, zigzag((uint64_t)value - (is_wide ? thread->wide_value : 0)));
+}
+
 bool journal_value(struct journal_thread *thread, uint64_t progress, site_id site, int64_t value)
 {
     uint8_t spare[ENTRY_MAX_BYTES];
     uint8_t *entry = begin_entry(&thread->values, spare);
-    /* Wide values are nearly all clock readings, each close to the last. */
     bool is_wide = value != (int32_t)value;
+    uint8_t *end = put_value(thread, entry, progress, site, value, is_wide);
 
-    uint8_t *end = varint_put(entry, progress_events(progress) - thread->value_events);
-    end = varint_put(end, (uint64_t)site << 1 | (is_wide ? VALUE_IS_WIDE : 0));
-    end = varint_put(end, zigzag((uint64_t)value - (is_wide ? thread->wide_value : 0)));
     if (!end_entry(thread, &thread->values, entry, end, progress))
         return false;
     thread->value_events = progress_events(progress);
     if (is_wide)
         thread->wide_value = (uint64_t)value;
+    return true;
+}
+
+bool journal_payload(struct journal_thread *thread, uint64_t progress, const void *bytes, size_t size)
+{
+    uint8_t entry[ENTRY_MAX_BYTES + LIMIT_PAYLOAD_BYTES];
+    uint8_t *end =
+        mempcpy(put_value(thread, entry, progress, SITE_PAYLOAD, (int64_t)size, false), bytes, size);
+
+    if (!end_entry(thread, &thread->values, entry, end, progress))
+        return false;
+    thread->value_events = progress_events(progress);
     return true;
 }
 

@@ -23,7 +23,9 @@ enum {
     /* The YAML nodes within keys and columns that this version does not know. */
     LIMIT_SKIPPED_NODES = 1 << 21,
     /* One zstd frame of records, once decompressed. */
-    LIMIT_BLOCK_BYTES = 2 << 20,
+    LIMIT_BLOCK_BYTES = 4 << 20,
+    /* The bytes of one record. Longer input takes several, so that it packs well into a journal's chunks. */
+    LIMIT_PAYLOAD_BYTES = 4096,
     /* The kernel's spans: about as many as a timeline can show. */
     LIMIT_SPANS = 1 << 20,
     /* What is read of a zip to find and list its entries. */

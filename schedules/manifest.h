@@ -48,6 +48,9 @@ struct manifest {
     struct string_list fields;
     /* The serial scheduler chose the order, so each turn ends exactly where its switch says. */
     bool explored;
+    /* The run's inputs are stored: its environment here, as NAME=VALUE, and the rest in records. */
+    bool inputs;
+    struct string_list environment;
 
     enum outcome outcome;
     /* As a shell reports it: 128 + N after signal N. */

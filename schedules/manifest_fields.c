@@ -81,6 +81,8 @@ const struct field manifest_fields[] = {
     FIELD(manifest, exclude, FIELD_TEXT_LIST),
     FIELD(manifest, fields, FIELD_TEXT_LIST),
     FIELD(manifest, explored, FIELD_FLAG),
+    FIELD(manifest, inputs, FIELD_FLAG),
+    FIELD(manifest, environment, FIELD_TEXT_LIST),
     FIELD(manifest, outcome, FIELD_OUTCOME),
     FIELD(manifest, exit_status, FIELD_INT),
     FIELD(manifest, cut_short, FIELD_OPTIONAL_TEXT),

@@ -64,4 +64,6 @@ struct record {
     /* Some switches carry progress_check() of the thread; a thread's last one always does. */
     bool has_check;
     uint32_t check;
+    /* NULL, or the bytes of stored input that `value` counts. A reader's last until it reads on. */
+    const uint8_t *bytes;
 };

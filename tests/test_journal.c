@@ -1,4 +1,5 @@
 /* Writing journals, and the schedules that they convert to. */
+#include "schedules/limits.h"
 #include "tests/support/records.h"
 
 #include "common/memory.h"
@@ -253,6 +254,19 @@ static void nothing_after_a_cut_counts(void **state)
     ASSERT_CONVERTS_TO(SWITCH(0, 2, SITE_NONE, THREAD_NONE));
 }
 
+/* Logs some bytes, of any length that a record can have, and makes the record stand for them. */
+static void give_payload(struct journal_thread *thread, struct dice *dice, struct record *record)
+{
+    static uint8_t bytes[2 * LIMIT_PAYLOAD_BYTES];
+
+    for (size_t i = 0; !bytes[sizeof bytes - 1]; i++)
+        bytes[i] = (uint8_t)(1 + dice_below(dice, UINT8_MAX));
+    record->bytes = bytes + dice_below(dice, LIMIT_PAYLOAD_BYTES);
+    record->value = dice_below(dice, 2) ? LIMIT_PAYLOAD_BYTES : 1 + dice_below(dice, LIMIT_PAYLOAD_BYTES);
+    assert_true(journal_payload(thread, *progress_of(thread), record->bytes, record->value));
+    run_events(thread, 1);
+}
+
 /* Logs a random serial run, and returns the records that describe it. */
 static struct record *log_random_run(struct journal *journal, struct dice *dice, uint32_t thread_count,
                                      size_t count)
@@ -277,7 +291,10 @@ static struct record *log_random_run(struct journal *journal, struct dice *dice,
         while (!dice_below(dice, 4));
         for (; record + 1 < records + count && dice_below(dice, 2); record++) {
             *record = VALUE(current, progress_events(*progress_of(thread)), site, dice_value(dice));
-            give_value(thread, site, record->value);
+            if (site == SITE_PAYLOAD)
+                give_payload(thread, dice, record);
+            else
+                give_value(thread, site, record->value);
         }
         run_events(thread, 1);
 

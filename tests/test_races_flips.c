@@ -162,7 +162,7 @@ static struct record checked(struct record record, uint32_t check)
 static void a_flip_splits_both_turns_and_adjusts_their_checks(void **state)
 {
     const struct record records[] = {
-        VALUE(0, 3, SITE_NANO_TIME, 7),
+        PAYLOAD(0, 3, "input", 5),
         checked(SWITCH(0, 5, SITE_NONE, 2), 100),
         checked(SWITCH(2, 9, SITE_NONE, THREAD_NONE), 200),
     };
@@ -172,7 +172,7 @@ static void a_flip_splits_both_turns_and_adjusts_their_checks(void **state)
         VALUE(2, 6, AWAITED, 0),
         SWITCH(2, 7, RECORD_ANY_EVENT, 0),
         VALUE(0, 4, DEFERRED, 0),
-        VALUE(0, 5, SITE_NANO_TIME, 7),
+        PAYLOAD(0, 5, "input", 5),
         checked(SWITCH(0, 7, SITE_NONE, 2), 100 + 2 * write_site.hash),
         checked(SWITCH(2, 10, SITE_NONE, THREAD_NONE), 200 + read_site.hash),
     };

@@ -288,7 +288,7 @@ static void a_wrong_record_says_what_is_wrong(void **state)
 static void wrong_frames_are_refused(void **state)
 {
     enum {
-        BOMB_BYTES = 16 * LIMIT_BLOCK_BYTES
+        BOMB_BYTES = 8 * LIMIT_BLOCK_BYTES
     };
     void *zeros = memory_new(BOMB_BYTES, 1);
 

@@ -20,6 +20,9 @@ void records_assert_equal(const struct record *actual, const struct record *expe
     assert_int_equal(actual->site, expected->site);
     if (expected->type == RECORD_VALUE) {
         assert_int_equal(actual->value, expected->value);
+        assert_int_equal(!actual->bytes, !expected->bytes);
+        if (expected->bytes)
+            assert_memory_equal(actual->bytes, expected->bytes, expected->value);
         return;
     }
     assert_int_equal(actual->next, expected->next);

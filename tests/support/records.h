@@ -7,6 +7,13 @@
 #define VALUE(thread_index, count, at, result)                                                               \
     ((struct record){                                                                                        \
         .type = RECORD_VALUE, .thread = thread_index, .events = count, .site = at, .value = result})
+#define PAYLOAD(thread_index, count, input, size)                                                            \
+    ((struct record){.type = RECORD_VALUE,                                                                   \
+                     .thread = thread_index,                                                                 \
+                     .events = count,                                                                        \
+                     .site = SITE_PAYLOAD,                                                                   \
+                     .value = size,                                                                          \
+                     .bytes = (const uint8_t *)(input)})
 #define SWITCH(thread_index, count, at, to)                                                                  \
     ((struct record){.type = RECORD_SWITCH, .thread = thread_index, .events = count, .site = at, .next = to})
 
