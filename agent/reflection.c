@@ -3,10 +3,10 @@
 #include "agent/class_hook.h"
 #include "agent/jni_util.h"
 #include "common/memory.h"
+#include "common/string_list.h"
 #include "common/table.h"
 
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -69,12 +69,12 @@ struct method_fields {
     jfieldID name, parameters, result, modifiers;
 };
 
-static void print_type(JNIEnv *env, jclass type, FILE *out)
+static void add_type(JNIEnv *env, jclass type, struct string_list *parts)
 {
     char *signature = NULL;
 
     (*agent.jvmti)->GetClassSignature(agent.jvmti, type, &signature, NULL);
-    fputs(signature ? signature : "", out);
+    string_list_add(parts, signature ? signature : "");
     jni_release(signature);
     (*env)->DeleteLocalRef(env, type);
 }
@@ -83,18 +83,16 @@ static char *descriptor_of(JNIEnv *env, const struct method_fields *fields, jobj
 {
     jobjectArray parameters = (*env)->GetObjectField(env, method, fields->parameters);
     jsize count = (*env)->GetArrayLength(env, parameters);
-    char *descriptor;
-    size_t size;
-    FILE *out = open_memstream(&descriptor, &size);
+    struct string_list parts = {0};
 
-    if (!out)
-        abort();
-    fputc('(', out);
+    string_list_add(&parts, "(");
     for (jsize i = 0; i < count; i++)
-        print_type(env, (*env)->GetObjectArrayElement(env, parameters, i), out);
-    fputc(')', out);
-    print_type(env, (*env)->GetObjectField(env, method, fields->result), out);
-    fclose(out);
+        add_type(env, (*env)->GetObjectArrayElement(env, parameters, i), &parts);
+    string_list_add(&parts, ")");
+    add_type(env, (*env)->GetObjectField(env, method, fields->result), &parts);
+    char *descriptor = string_list_join(&parts, "");
+
+    string_list_free(&parts);
     (*env)->DeleteLocalRef(env, parameters);
     return descriptor;
 }

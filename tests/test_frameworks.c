@@ -1,6 +1,7 @@
 /* `reweave test` on unchanged JUnit 5, JUnit 4 and TestNG tests, with Debian's releases of those. */
 #include "common/memory.h"
 #include "report/results_reader.h"
+#include "tests/support/example.h"
 #include "tests/support/trial.h"
 
 /* Budgets are in schedules, not seconds, so that a slow machine changes nothing. */

@@ -1,6 +1,7 @@
 /* The jar in junit/, under each framework's own runner, with nothing else of reweave's in reach. */
 #include "common/memory.h"
 #include "common/outcome.h"
+#include "tests/support/example.h"
 #include "tests/support/trial.h"
 
 #define OPTIONS "-Dreweave.jobs=1 -Dreweave.no-shrink -Dsample.option=given"
