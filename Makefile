@@ -41,7 +41,7 @@ SUPPORT_ARCHIVE := $(BUILD)/obj/support.a
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all help clean examples test test-integrations run-tests demo bench lint lint-format lint-shell format FORCE
+.PHONY: all help clean examples test test-integrations run-tests demo bench objects lint lint-format lint-shell format FORCE
 MAKEFLAGS += --no-print-directory
 
 all: $(COMMAND) $(AGENT) ## build the command and the agent
@@ -180,6 +180,8 @@ $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
 	@clang-tidy --quiet $< -- $(BASE_CFLAGS) $(TEST_CFLAGS) -fno-caret-diagnostics \
 	    -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux
 	@touch $@
+
+objects: $(TIDIED:.tidy=.o)
 
 lint: lint-format lint-shell $(TIDIED) ## run clang-format, shellcheck and clang-tidy
 
