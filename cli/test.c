@@ -42,7 +42,7 @@ static char *choose_folder(const struct arguments *arguments, const struct strin
     return memory_string(fields->items[0]);
 }
 
-/* A build tool offers every test in turn, so for the glue it is no error that the schedule is another's. */
+/* A build tool offers every test in turn, so the glue decides what a schedule of another test means. */
 static bool replay_one(struct test_suite *suite, const struct string_list *fields, struct error *error)
 {
     const struct test_setup *setup = suite->setup;
@@ -51,7 +51,7 @@ static bool replay_one(struct test_suite *suite, const struct string_list *field
     for (size_t i = 0; i < test_cases_count(fields); i++) {
         struct test_case test = test_cases_get(fields, i);
 
-        if ((test.id = test_case_find_in(&test, stored))) {
+        if (test_case_match(&test, stored) == TEST_SAME) {
             test_suite_run(suite, &test);
             return true;
         }
@@ -62,7 +62,7 @@ static bool replay_one(struct test_suite *suite, const struct string_list *field
         return false;
     struct test_case test = test_cases_get(fields, 0);
 
-    test_suite_skip(suite, &test, error->message);
+    test_suite_skip(suite, &test, test_case_match(&test, stored) == TEST_UNRELATED, error->message);
     return true;
 }
 

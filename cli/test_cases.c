@@ -134,12 +134,29 @@ static bool covers(const char *pattern, const char *id)
            strcmp(mark + 1, id + before + strspn(id + before, "0123456789")) == 0;
 }
 
-const char *test_case_find_in(const struct test_case *test, const struct string_list *command)
+/* Every framework's id has the method's name, between punctuation. */
+static bool names_method(const char *id, const char *name)
 {
-    const char *const *words = test_arguments_of(command);
+    size_t length = strcspn(name, "([");
 
-    return words && strcmp(words[0], test->framework) == 0 && strcmp(words[1], test->class_argument) == 0 &&
-                   covers(test->id, words[2])
-               ? words[2]
-               : NULL;
+    for (const char *at = id; *at; at++)
+        if ((at == id || at[-1] == ':') && strncmp(at, name, length) == 0 && strchr("([#@", at[length]))
+            return true;
+    return false;
+}
+
+enum test_match test_case_match(struct test_case *test, const struct string_list *command)
+{
+    const char *const *stored = test_arguments_of(command);
+
+    if (!stored || strcmp(stored[1], test->class_argument) != 0)
+        return TEST_UNRELATED;
+    bool is_same_method = names_method(stored[2], test->name);
+
+    /* The JUnit Platform runs the other frameworks' tests too, under ids of its own. */
+    if (strcmp(stored[0], test->framework) == 0 ? !covers(test->id, stored[2]) : !is_same_method)
+        return is_same_method ? TEST_OTHER_INVOCATION : TEST_UNRELATED;
+    test->framework = stored[0];
+    test->id = stored[2];
+    return TEST_SAME;
 }

@@ -38,5 +38,12 @@ char *test_case_invocation(const struct test_case *test, unsigned number);
 /* Appends TEST_MAIN_CLASS and its arguments. */
 void test_case_add_arguments(const struct test_case *test, struct string_list *command);
 
-/* If the command runs this test, or one of its invocations, returns the id that it gives. Otherwise NULL. */
-const char *test_case_find_in(const struct test_case *test, const struct string_list *command);
+enum test_match {
+    TEST_UNRELATED,
+    TEST_OTHER_INVOCATION,
+    TEST_SAME,
+};
+
+/* Compares the test with the one that a command runs. If that is it, or one of its invocations, it becomes
+ * that. */
+enum test_match test_case_match(struct test_case *test, const struct string_list *command);

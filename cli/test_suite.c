@@ -11,14 +11,16 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static void add_row(struct test_suite *suite, const struct test_result *row, const char *message,
-                    const char *exception)
+static const char *status_of(const struct test_result *row)
 {
-    const char *status = row->outcome == OUTCOME_ERROR  ? "error"
-                         : row->outcome != OUTCOME_PASS ? "failed"
-                         : row->is_skipped              ? "skipped"
-                                                        : "passed";
+    if (row->outcome == OUTCOME_PASS)
+        return row->is_skipped ? "skipped" : "passed";
+    return row->outcome == OUTCOME_ERROR ? "error" : "failed";
+}
 
+static void add_row(struct test_suite *suite, const struct test_result *row, const char *status,
+                    const char *message, const char *exception)
+{
     *test_results_add(suite->results) = *row;
     string_list_add(&suite->glue_fields, row->name);
     string_list_add(&suite->glue_fields, status);
@@ -26,14 +28,15 @@ static void add_row(struct test_suite *suite, const struct test_result *row, con
     string_list_add(&suite->glue_fields, exception ? exception : "");
 }
 
-void test_suite_skip(struct test_suite *suite, const struct test_case *test, const char *reason)
+void test_suite_skip(struct test_suite *suite, const struct test_case *test, bool is_unrelated,
+                     const char *reason)
 {
     struct test_result row = {.class_name = memory_string(test->class_name),
                               .name = memory_string(test->name),
                               .is_skipped = true,
                               .summary = memory_string(reason)};
 
-    add_row(suite, &row, "", NULL);
+    add_row(suite, &row, is_unrelated ? "unrelated" : status_of(&row), "", NULL);
 }
 
 /* "a.b.BankTest", "transfers(int)" and 2 give BankTest.transfers.2.rws. */
@@ -132,7 +135,7 @@ static bool run_one(struct test_suite *suite, const struct test_case *test, unsi
 
     row.details = said.whole;
     if (row.name)
-        add_row(suite, &row, said.own_words, run.exception);
+        add_row(suite, &row, status_of(&row), said.own_words, run.exception);
     else
         test_result_free(&row);
     free(said.own_words);

@@ -23,5 +23,6 @@ struct test_suite {
 /* Adds a row for each invocation. It stops early if the user interrupts. */
 void test_suite_run(struct test_suite *suite, const struct test_case *test);
 
-/* Adds the row of a test that is not run. */
-void test_suite_skip(struct test_suite *suite, const struct test_case *test, const char *reason);
+/* Adds the row of a test that is not run, since the schedule to replay is another invocation's or test's. */
+void test_suite_skip(struct test_suite *suite, const struct test_case *test, bool is_unrelated,
+                     const char *reason);

@@ -32,8 +32,7 @@ static const struct sample JUPITER = {
         {"skippedAsDisabled", "skipped", "not today"},
         {"failsTheFirstTime(boolean)[1]", "exception", "expected: <1> but was: <2>"},
         {"failsTheFirstTime(boolean)[2]", "pass", ""},
-        {"failsTheSecondTime[1]", "pass", ""},
-        {"failsTheSecondTime[2]", "exception", "expected: <1> but was: <2>"},
+        {"failsInItsSecondStep", "exception", "expected: <1> but was: <2>"},
         {"failsWhenNested", "exception", "expected: <1> but was: <2>"},
     },
 };
@@ -67,6 +66,7 @@ static const struct sample TESTNG = {
         {"skippedAsDisabled", "skipped", "disabled"},
         {"failsTheFirstTime[1]", "exception", "expected [1] but found [2]"},
         {"failsTheFirstTime[2]", "pass", ""},
+        {"failsWhenMadeByAFactory", "exception", "expected [false] but found [true]"},
         {"failsForLackOfData", "exception", "no data"},
     },
 };

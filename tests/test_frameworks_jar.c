@@ -5,7 +5,8 @@
 #include "tests/support/trial.h"
 
 #define OPTIONS "-Dreweave.jobs=1 -Dreweave.no-shrink -Dsample.option=given"
-#define CONSOLE "org.junit.platform.console.ConsoleLauncher --disable-ansi-colors -c "
+#define CONSOLE                                                                                              \
+    "org.junit.platform.console.ConsoleLauncher --disable-ansi-colors --config=sample.parameter=given -c "
 #define REPLAY_WORDS "replay it with: "
 
 /* Runs a framework's runner on the trial's line, with a copy of the jar. */
@@ -39,6 +40,7 @@ static void jupiter_explores_annotated_tests(struct trial *trial)
 {
     const struct process *run = run_runner(trial, 1, "", CONSOLE "AnnotatedJupiter");
 
+    assert_contains(run->err, "no failure in 5 schedules");
     assert_contains(run->out, "1 tests successful");
     assert_contains(run->out, "1 tests failed");
     assert_contains(run->out, "Caused by: org.opentest4j.AssertionFailedError: expected: <1> but was: <2>");
@@ -52,10 +54,12 @@ static void jupiter_replays_a_schedule(struct trial *trial)
     assert_contains(run_runner(trial, 1, "", CONSOLE "AnnotatedJupiter$Replayed")->out, "replayed.rws");
     trial_run(trial, EXIT_FAILED,
               "reweave test --java %s --seed 1 --jobs 1 --schedules 500 --no-shrink -o replayed.rws -cp %s "
-              "AnnotatedJupiter$Replayed",
+              "AnnotatedJupiter$Replayed#fails",
               trial->jdk->java, class_path);
     const struct process *run = run_runner(trial, 1, "", CONSOLE "AnnotatedJupiter$Replayed");
 
+    assert_contains(run->out, "2 tests failed");
+    assert_contains(run->out, "not a schedule of this test");
     assert_contains(run->out, "replayed replayed.rws, and reproduced");
     assert_contains(run->out, "Caused by: org.opentest4j.AssertionFailedError");
     free(class_path);

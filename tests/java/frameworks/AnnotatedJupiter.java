@@ -3,6 +3,8 @@
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -17,6 +19,7 @@ class AnnotatedJupiter {
     void isInAChildWithTheParentsOptions() {
         assertTrue(System.getProperty("sun.java.command").startsWith("reweave."));
         assertEquals("given", System.getProperty("sample.option"));
+        assertEquals("given", System.getProperty("sample.parameter"));
     }
 
     @Explore(schedules = 500, options = "--seed=1")
@@ -26,8 +29,12 @@ class AnnotatedJupiter {
         assertEquals(1, Tickets.race(locks));
     }
 
+    @Retention(RetentionPolicy.RUNTIME)
     @Explore(schedules = 5)
     @Test
+    @interface BriefTest {}
+
+    @BriefTest
     @Timeout(value = 100, unit = TimeUnit.MILLISECONDS)
     void passes() throws Exception {
         assertEquals(1, Tickets.race(true));
@@ -39,6 +46,10 @@ class AnnotatedJupiter {
         void fails() throws Exception {
             assertEquals(1, Tickets.race(false));
         }
+
+        @Replay("replayed.rws")
+        @Test
+        void hasTheWrongSchedule() {}
     }
 
     /** These are for -Dreweave. */

@@ -75,7 +75,7 @@ class JupiterSamples {
     }
 
     @TestFactory
-    List<DynamicNode> failsTheSecondTime() {
+    List<DynamicNode> failsInItsSecondStep() {
         DynamicTest racy = DynamicTest.dynamicTest("racy", () -> assertEquals(1, Tickets.race(false)));
         return List.of(DynamicTest.dynamicTest("idle", () -> {}),
                 DynamicContainer.dynamicContainer("box", List.of(racy)));
@@ -83,6 +83,10 @@ class JupiterSamples {
 
     @Disabled("not today")
     static class Idle {
+        static {
+            System.loadLibrary("absent");
+        }
+
         @Test
         void skippedAsDisabled() {}
     }

@@ -7,9 +7,35 @@ import org.testng.SkipException;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
+import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 public class TestNgSamples {
+    public abstract static class Contract {
+        boolean isBroken;
+
+        @DataProvider(indices = 1)
+        public Object[][] onlyTheSecond() {
+            return new Object[][] {{false}, {true}};
+        }
+
+        @Test(dataProvider = "onlyTheSecond")
+        public void failsWhenMadeByAFactory(boolean isSecond) {
+            assertEquals(isSecond && isBroken, false);
+        }
+    }
+
+    public static class Product extends Contract {}
+
+    public static class Maker {
+        @Factory
+        public Object[] make() {
+            Product product = new Product();
+            product.isBroken = true;
+            return new Object[] {product};
+        }
+    }
+
     private static int setUps;
     private boolean isPrepared;
 

@@ -3,6 +3,9 @@ package reweave.junit;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.TreeMap;
+import org.junit.platform.engine.ConfigurationParameters;
 import org.junit.platform.engine.EngineDiscoveryRequest;
 import org.junit.platform.engine.EngineExecutionListener;
 import org.junit.platform.engine.ExecutionRequest;
@@ -18,7 +21,7 @@ import org.opentest4j.TestAbortedException;
 /**
  * How -Dreweave takes over the tests of the JUnit Platform, whichever engine they have. This engine mirrors
  * what the others find, and its filter removes the originals, so that no part of a test runs in this JVM.
- * Without the property, neither does anything.
+ * Without the property, neither finds or removes a test.
  *
  * <p>An extension would reach only Jupiter, and only by switching on every other one on the class path.
  */
@@ -26,6 +29,7 @@ public final class ExploreEngine implements TestEngine {
     private static final String ID = "reweave";
 
     private static volatile boolean hasMirrored;
+    private static volatile ConfigurationParameters parameters;
 
     /** The launcher makes it. */
     public ExploreEngine() {}
@@ -48,6 +52,24 @@ public final class ExploreEngine implements TestEngine {
         }
     }
 
+    /**
+     * What the build has told the platform, which a child takes as system properties. No extension can list
+     * it.
+     */
+    static Map<String, String> configuration() {
+        Map<String, String> settings = new TreeMap<>();
+        try {
+            for (String key : parameters == null ? Set.<String>of() : parameters.keySet()) {
+                parameters.get(key)
+                        .filter(value -> !value.equals(System.getProperty(key)))
+                        .ifPresent(value -> settings.put(key, value));
+            }
+        } catch (NoSuchMethodError before19) {
+            // Such a platform still reads junit-platform.properties in the child.
+        }
+        return settings;
+    }
+
     @Override
     public String getId() {
         return ID;
@@ -56,6 +78,10 @@ public final class ExploreEngine implements TestEngine {
     @Override
     public TestDescriptor discover(EngineDiscoveryRequest request, UniqueId id) {
         TestDescriptor root = new EngineDescriptor(id, ID);
+        if (id.getSegments().size() == 1) {
+            parameters = request.getConfigurationParameters();
+            ThisJvm.rememberProperties();
+        }
         // A suite asks every engine again, and is mirrored as a whole.
         if (!Job.takesAll() || id.getSegments().size() > 1) {
             return root;
@@ -90,7 +116,7 @@ public final class ExploreEngine implements TestEngine {
     private static TestExecutionResult executeLeaf(Mirror leaf, EngineExecutionListener listener) {
         List<Result> results;
         try {
-            results = Job.of(leaf.type(), leaf.method(), true).run(leaf.testCase(), Map.of());
+            results = Job.of(leaf.type(), leaf.methods(), true).run(leaf.testCase(), configuration());
         } catch (RuntimeException trouble) {
             return TestExecutionResult.failed(trouble);
         }

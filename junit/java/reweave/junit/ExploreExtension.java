@@ -1,8 +1,9 @@
 package reweave.junit;
 
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
@@ -19,8 +20,16 @@ public final class ExploreExtension implements BeforeEachCallback, InvocationInt
     /** Jupiter makes it. */
     public ExploreExtension() {}
 
+    /**
+     * Something has registered this extension for the test, so it is explored even if no annotation is
+     * found.
+     */
     private static Job jobOf(ExtensionContext context) {
-        return Job.of(context.getRequiredTestClass(), context.getRequiredTestMethod(), false);
+        List<AnnotatedElement> places = new ArrayList<>();
+        for (ExtensionContext next = context; next != null; next = next.getParent().orElse(null)) {
+            next.getElement().ifPresent(places::add);
+        }
+        return Job.of(context.getRequiredTestClass(), places, true);
     }
 
     private ExtensionContext.Store storeOf(ExtensionContext context) {
@@ -35,8 +44,9 @@ public final class ExploreExtension implements BeforeEachCallback, InvocationInt
         }
         Method method = context.getRequiredTestMethod();
         MethodSource source = MethodSource.from(context.getRequiredTestClass(), method);
-        Result result = Result.worst(
-                job.run(PlatformTests.caseOf(context.getUniqueId(), source, method.getName()), Map.of()));
+        Result result =
+                Result.worst(job.run(PlatformTests.caseOf(context.getUniqueId(), source, method.getName()),
+                        ExploreEngine.configuration()));
         result.throwFailure();
         if (result.whySkipped != null) {
             throw new TestAbortedException(result.whySkipped);
@@ -59,7 +69,7 @@ public final class ExploreExtension implements BeforeEachCallback, InvocationInt
     @Override
     public void interceptBeforeAllMethod(Invocation<Void> invocation,
             ReflectiveInvocationContext<Method> method, ExtensionContext context) throws Throwable {
-        proceedUnless(Job.takesAllOf(context.getRequiredTestClass()), invocation);
+        proceedUnless(!Job.isOff(), invocation);
     }
 
     @Override

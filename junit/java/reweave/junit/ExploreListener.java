@@ -1,7 +1,8 @@
 package reweave.junit;
 
-import java.lang.reflect.Method;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import org.testng.IInvokedMethod;
@@ -9,6 +10,9 @@ import org.testng.IInvokedMethodListener;
 import org.testng.ITestNGMethod;
 import org.testng.ITestResult;
 import org.testng.SkipException;
+import org.testng.annotations.Factory;
+import org.testng.xml.XmlClass;
+import reweave.junit.child.TestCase;
 import reweave.junit.child.TestNgTests;
 
 /**
@@ -19,34 +23,57 @@ import reweave.junit.child.TestNgTests;
  */
 public final class ExploreListener implements IInvokedMethodListener {
     private static final String RESULT = Result.class.getName();
+    private static final String ROW = RESULT + ".row";
 
-    /** TestNG does not tell which row of a data provider it has come to, but it takes them in order. */
-    private final Map<List<Object>, Integer> invocations = new HashMap<>();
+    /** By method, the last invocation that began. */
+    private final Map<ITestNGMethod, ITestResult> latest = new IdentityHashMap<>();
 
     /** TestNG makes it. */
     public ExploreListener() {}
 
-    private synchronized int nextRow(ITestResult test) {
-        ITestNGMethod method = test.getMethod();
-        int count = invocations.merge(List.of(test.getTestContext(), method), 1, Integer::sum);
-        return method.getInvocationCount() > 1 ? 0 : count;
+    /** Before release 7, TestNG does not tell. It takes rows in order then, and a retry has the same one. */
+    private synchronized int rowOf(ITestResult test) {
+        try {
+            return 1 + (Integer) test.getClass().getMethod("getParameterIndex").invoke(test);
+        } catch (ReflectiveOperationException old) {
+            ITestResult last = latest.put(test.getMethod(), test);
+            boolean isRetry = last != null && !last.isSuccess()
+                    && Arrays.equals(last.getParameters(), test.getParameters());
+            int row = last == null ? 1 : (Integer) last.getAttribute(ROW) + (isRetry ? 0 : 1);
+            test.setAttribute(ROW, row);
+            return test.getMethod().getInvocationCount() > 1 ? 0 : row;
+        }
+    }
+
+    /** The test's class, unless it is not listed and so must have come from a factory; and any factories. */
+    private static List<String> sourcesOf(ITestResult test) {
+        Class<?> type = TestNgTests.classOf(test.getMethod());
+        List<String> sources = new ArrayList<>();
+        for (XmlClass listed : test.getTestContext().getCurrentXmlTest().getXmlClasses()) {
+            if (listed.getSupportClass() == type
+                    || TestNgTests.methodsOf(listed.getSupportClass())
+                               .anyMatch(m -> m.isAnnotationPresent(Factory.class))) {
+                sources.add(listed.getName());
+            }
+        }
+        return sources.isEmpty() ? List.of(type.getName()) : sources;
     }
 
     @Override
     public void beforeInvocation(IInvokedMethod invoked, ITestResult test) {
-        Class<?> type = test.getTestClass().getRealClass();
-        Method method = test.getMethod().getConstructorOrMethod().getMethod();
-        // TestNG may have this listener twice, and tells it of tests that it has decided to skip.
+        // TestNG may have this listener twice, and tells it of tests that it has decided to skip. The JUnit
+        // Platform's engine for TestNG finds tests by a dry run.
         if (!invoked.isTestMethod() || test.getAttribute(RESULT) != null
-                || test.getStatus() == ITestResult.SKIP) {
+                || test.getStatus() == ITestResult.SKIP || Boolean.getBoolean("testng.mode.dryrun")) {
             return;
         }
-        // The JUnit Platform's engine for TestNG finds tests by a dry run.
-        Job job = Boolean.getBoolean("testng.mode.dryrun") ? null : Job.of(type, method, false);
+        ITestNGMethod method = test.getMethod();
+        Job job = Job.of(
+                TestNgTests.classOf(method), List.of(method.getConstructorOrMethod().getMethod()), false);
         if (job != null) {
+            TestCase wanted = TestNgTests.caseOf(method, rowOf(test), sourcesOf(test));
             Map<String, String> parameters = test.getTestContext().getCurrentXmlTest().getAllParameters();
-            test.setAttribute(RESULT,
-                    Result.worst(job.run(TestNgTests.caseOf(type, method, nextRow(test)), parameters)));
+            test.setAttribute(RESULT, Result.worst(job.run(wanted, parameters)));
             throw new SkipException("reweave has run it");
         }
     }

@@ -1,7 +1,10 @@
 package reweave.junit;
 
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.AssumptionViolatedException;
 import org.junit.rules.TestRule;
 import org.junit.runner.Description;
@@ -18,10 +21,15 @@ public final class ExploreRule implements TestRule {
         if (!test.isTest()) {
             throw new IllegalStateException("ExploreRule needs @Rule, not @ClassRule");
         }
-        Job job = Job.of(test.getTestClass(), methodOf(test), true);
+        Job job = Job.of(test.getTestClass(), methodsOf(test), true);
         return job == null ? base : new Statement() {
             @Override
             public void evaluate() {
+                if (Thread.currentThread().getName().equals("Time-limited test")) {
+                    System.err.println(
+                            "reweave: a Timeout rule is timing this whole search; to make it time each "
+                            + "schedule, give ExploreRule @Rule(order = Integer.MIN_VALUE)");
+                }
                 Result result =
                         Result.worst(job.run(JUnit4Tests.caseOf(test.getTestClass(), test), Map.of()));
                 result.throwFailure();
@@ -32,12 +40,9 @@ public final class ExploreRule implements TestRule {
         };
     }
 
-    private static Method methodOf(Description test) {
-        for (Method method : test.getTestClass().getMethods()) {
-            if (method.getName().equals(JUnit4Tests.methodNameOf(test))) {
-                return method;
-            }
-        }
-        return null;
+    private static List<Method> methodsOf(Description test) {
+        return Stream.of(test.getTestClass().getMethods())
+                .filter(method -> method.getName().equals(JUnit4Tests.methodNameOf(test)))
+                .collect(Collectors.toList());
     }
 }

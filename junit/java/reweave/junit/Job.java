@@ -3,7 +3,7 @@ package reweave.junit;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.lang.reflect.Method;
+import java.lang.reflect.AnnotatedElement;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,26 +43,20 @@ final class Job {
         return !mode().isEmpty() && !mode().equals("off");
     }
 
-    /** Whether reweave runs every test of the class. */
-    static boolean takesAllOf(Class<?> type) {
-        return !mode().equals("off") && (takesAll() || exploreOf(type) != null);
+    static boolean isOff() {
+        return mode().equals("off");
     }
 
-    private static Explore exploreOf(Class<?> type) {
-        if (type == null || type.isAnnotationPresent(Explore.class)) {
-            return type == null ? null : type.getAnnotation(Explore.class);
-        }
-        return exploreOf(type.getEnclosingClass());
-    }
-
-    /** Returns null for a test that is to run as usual. {@code method} is null if it is unknown. */
-    static Job of(Class<?> type, Method method, boolean isExploredAnyway) {
-        Replay replay = method == null ? null : method.getAnnotation(Replay.class);
-        Explore explore = method == null ? null : method.getAnnotation(Explore.class);
-        if (explore == null) {
-            explore = exploreOf(type);
-        }
-        if (mode().equals("off") || (replay == null && explore == null && !isExploredAnyway && !takesAll())) {
+    /**
+     * Returns null for a test that is to run as usual. {@code places} may bear its annotations, the innermost
+     * first, and {@code type} comes after them.
+     */
+    static Job of(Class<?> type, List<? extends AnnotatedElement> places, boolean isExploredAnyway) {
+        List<AnnotatedElement> all = new ArrayList<>(places);
+        all.add(type);
+        Replay replay = Annotations.find(Replay.class, all);
+        Explore explore = Annotations.find(Explore.class, all);
+        if (isOff() || (replay == null && explore == null && !isExploredAnyway && !takesAll())) {
             return null;
         }
         Job job = new Job(type);
@@ -129,6 +123,6 @@ final class Job {
         List<String> arguments = new ArrayList<>(options);
         arguments.addAll(ThisJvm.describe(loader));
         properties.forEach((name, value) -> arguments.add("-J-D" + name + "=" + value));
-        return Result.parse(Command.test(test, arguments), loader);
+        return Result.parse(Command.test(test, arguments), loader, mode().endsWith(SCHEDULE_SUFFIX));
     }
 }

@@ -1,6 +1,7 @@
 package reweave.junit;
 
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Set;
 import org.junit.platform.commons.JUnitException;
 import org.junit.platform.engine.TestDescriptor;
@@ -56,12 +57,13 @@ final class Mirror extends AbstractTestDescriptor {
         return source instanceof MethodSource ? ((MethodSource) source).getJavaClass() : Mirror.class;
     }
 
-    Method method() {
+    List<Method> methods() {
         TestSource source = getSource().orElse(null);
         try {
-            return source instanceof MethodSource ? ((MethodSource) source).getJavaMethod() : null;
+            return source instanceof MethodSource ? List.of(((MethodSource) source).getJavaMethod())
+                                                  : List.of();
         } catch (JUnitException notAMethod) {
-            return null;
+            return List.of();
         }
     }
 

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 
-/** What the command says of one test, or of one of its invocations. cli/test_glue.c writes it. */
+/** What the command says of one test, or of one of its invocations. cli/test_suite.c writes it. */
 final class Result {
     private static final int FIELDS = 4;
 
@@ -18,11 +18,12 @@ final class Result {
     /** Null unless the test failed, or reweave could not run it. */
     final Throwable failure;
 
-    private Result(List<String> fields, ClassLoader loader) {
+    private Result(List<String> fields, ClassLoader loader, boolean skipsUnrelated) {
         String status = fields.get(1);
         String message = fields.get(2);
         name = fields.get(0);
-        whySkipped = status.equals("skipped") ? message : null;
+        whySkipped =
+                status.equals("skipped") || (status.equals("unrelated") && skipsUnrelated) ? message : null;
         if (status.equals("failed")) {
             failure = new ScheduleFailure(message, deserialise(fields.get(3), loader));
         } else {
@@ -31,10 +32,11 @@ final class Result {
         }
     }
 
-    static List<Result> parse(List<String> fields, ClassLoader loader) {
+    /** A schedule that is for another test is a mistake, unless it is being offered to every test. */
+    static List<Result> parse(List<String> fields, ClassLoader loader, boolean skipsUnrelated) {
         List<Result> results = new ArrayList<>();
         for (int i = 0; i + FIELDS <= fields.size(); i += FIELDS) {
-            results.add(new Result(fields.subList(i, i + FIELDS), loader));
+            results.add(new Result(fields.subList(i, i + FIELDS), loader, skipsUnrelated));
         }
         return results;
     }

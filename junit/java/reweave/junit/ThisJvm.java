@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -24,8 +25,8 @@ final class ThisJvm {
     /** Those that each JVM sets for itself, and the runner's own. */
     private static final Pattern OWN_PROPERTY = Pattern.compile(
             "(sun|os|native|stdin|stdout|stderr|surefire|idea|org.gradle|jdk.module|reweave)\\..*|reweave"
-            + "|java\\.(vm|specification|runtime|class|vendor|version|home|library.path|io.tmpdir|awt.\\w*env).*"
-            + "|user\\.(dir|home|name|country|language|timezone)|\\w+\\.separator|file.encoding|jdk.debug"
+            + "|java\\.(vm|specification|runtime|class|vendor|version|home|library.path|awt.\\w*env).*"
+            + "|user\\.(dir|home|name)|\\w+\\.separator|file.encoding|jdk.debug"
             + "|awt.toolkit|java.awt.printerjob|localRepository|test");
 
     /** Build tools keep these off the test's class path if they supply them themselves. */
@@ -35,7 +36,14 @@ final class ThisJvm {
             "org.junit.jupiter.engine.JupiterTestEngine", "org.junit.vintage.engine.VintageTestEngine",
             "org.junit.support.testng.engine.TestNGTestEngine", ThisJvm.class.getName());
 
+    private static volatile Properties beforeTests;
+
     private ThisJvm() {}
+
+    /** What tests and their set-up do to the system properties after this, they do again in the child. */
+    static void rememberProperties() {
+        beforeTests = (Properties) System.getProperties().clone();
+    }
 
     static List<String> describe(ClassLoader loader) {
         List<String> words = new ArrayList<>();
@@ -50,9 +58,10 @@ final class ThisJvm {
             }
             given.add(property);
         }
-        for (String name : new TreeSet<>(System.getProperties().stringPropertyNames())) {
+        Properties properties = beforeTests == null ? System.getProperties() : beforeTests;
+        for (String name : new TreeSet<>(properties.stringPropertyNames())) {
             if (!given.contains(name) && !OWN_PROPERTY.matcher(name).matches()) {
-                words.add("-J-D" + name + "=" + System.getProperty(name));
+                words.add("-J-D" + name + "=" + properties.getProperty(name));
             }
         }
         return words;

@@ -19,17 +19,19 @@ import org.junit.runner.notification.RunNotifier;
 /** Lists and runs JUnit 4 and JUnit 3 tests. An id is the display name of a description. */
 @RunListener.ThreadSafe
 public final class JUnit4Tests extends RunListener {
+    private final String id;
     private final Progress progress;
     private volatile boolean isAssumedAway;
 
-    private JUnit4Tests(Progress progress) {
+    private JUnit4Tests(String id, Progress progress) {
+        this.id = id;
         this.progress = progress;
     }
 
     /** {@code type} is the class whose runner has the test, which may be a suite. */
     public static TestCase caseOf(Class<?> type, Description test) {
-        return new TestCase(TestCase.JUNIT4, type.getName(), TestCase.escape(test.getDisplayName()),
-                methodNameOf(test), nameOf(test));
+        return new TestCase(TestCase.JUNIT4, type.getName(), TestCase.escape(idOf(test)), methodNameOf(test),
+                nameOf(test));
     }
 
     /** A parameterised test's name ends in its parameters. */
@@ -38,7 +40,26 @@ public final class JUnit4Tests extends RunListener {
     }
 
     private static String nameOf(Description test) {
-        return test.getMethodName() == null ? test.getDisplayName() : test.getMethodName();
+        return withoutHashes(test.getMethodName() == null ? test.getDisplayName() : test.getMethodName());
+    }
+
+    private static String idOf(Description test) {
+        return withoutHashes(test.getDisplayName());
+    }
+
+    /**
+     * Identity hashes and the names of lambdas differ between JVMs. Tests whose parameters differ in nothing
+     * else run as one.
+     */
+    private static String withoutHashes(String name) {
+        return name.indexOf('@') < 0
+                ? name
+                : name.replaceAll("(\\$\\d+)?(/0x\\p{XDigit}+)?@\\p{XDigit}{1,8}\\b", "@");
+    }
+
+    /** A filter cannot see into a JUnit 3 decorator, so the other tests in one run too. */
+    private boolean isAnothers(Description node) {
+        return node.isTest() && node.getMethodName() != null && !idOf(node).equals(id);
     }
 
     static List<TestCase> list(Class<?> type) {
@@ -79,7 +100,7 @@ public final class JUnit4Tests extends RunListener {
                 return true;
             }
         }
-        return node.isTest() && node.getDisplayName().equals(id);
+        return node.isTest() && idOf(node).equals(id);
     }
 
     static void run(Class<?> type, String id, Progress progress) {
@@ -101,7 +122,7 @@ public final class JUnit4Tests extends RunListener {
             return;
         }
         RunNotifier notifier = new RunNotifier();
-        notifier.addListener(new JUnit4Tests(progress));
+        notifier.addListener(new JUnit4Tests(id, progress));
         runner.run(notifier);
     }
 
@@ -124,12 +145,14 @@ public final class JUnit4Tests extends RunListener {
 
     @Override
     public void testFailure(Failure failure) {
-        progress.failed(failure.getException());
+        if (!isAnothers(failure.getDescription())) {
+            progress.failed(failure.getException());
+        }
     }
 
     @Override
     public void testFinished(Description test) {
-        if (!isAssumedAway) {
+        if (!isAssumedAway && !isAnothers(test)) {
             progress.passed();
         }
     }

@@ -3,8 +3,6 @@ package reweave.junit.child;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
 import org.junit.platform.engine.UniqueId;
@@ -23,10 +21,6 @@ import org.junit.platform.launcher.core.LauncherFactory;
 
 /** Lists and runs the tests of the JUnit Platform's engines, such as Jupiter. An id is a unique id. */
 public final class PlatformTests implements TestExecutionListener {
-    /** By the type of a container's last segment, that of the children which it makes as it runs. */
-    private static final Map<String, String> CHILDREN =
-            Map.of("test-template", "test-template-invocation", "test-factory", "dynamic-test");
-
     /** These live as long as the JVM, since they hold nothing of a run. */
     private static Launcher launcher;
     private static LauncherDiscoveryRequest request;
@@ -39,9 +33,8 @@ public final class PlatformTests implements TestExecutionListener {
         this.progress = progress;
     }
 
-    /** The test, or all the invocations, that a leaf of a test plan stands for. */
+    /** The test, or all the invocations, that a leaf of a test plan stands for. A factory is one test. */
     public static TestCase caseOf(String uniqueId, TestSource source, String name) {
-        String child = CHILDREN.get(UniqueId.parse(uniqueId).getLastSegment().getType());
         String id = TestCase.escape(uniqueId);
         if (!(source instanceof MethodSource)) {
             String owner = source instanceof ClassSource ? ((ClassSource) source).getClassName()
@@ -49,8 +42,8 @@ public final class PlatformTests implements TestExecutionListener {
             return new TestCase(TestCase.PLATFORM, owner, id, name, name);
         }
         MethodSource method = (MethodSource) source;
-        if (child != null) {
-            id += "/[" + child + ":#" + (onlyRepeats(method) ? "1" : TestCase.EACH) + "]";
+        if (UniqueId.parse(uniqueId).getLastSegment().getType().equals("test-template")) {
+            id += "/[test-template-invocation:#" + (onlyRepeats(method) ? "1" : TestCase.EACH) + "]";
         }
         return new TestCase(
                 TestCase.PLATFORM, method.getClassName(), id, method.getMethodName(), name.replace("()", ""));
@@ -95,23 +88,15 @@ public final class PlatformTests implements TestExecutionListener {
         return node.getLegacyReportingName().replace("()", "");
     }
 
-    /** A factory's child may be a container. One test needs no pool to run beside others. */
+    /** One test needs no pool to run beside others. */
     private static void prepare(String id) {
-        List<DiscoverySelector> selectors = new ArrayList<>(List.of(DiscoverySelectors.selectUniqueId(id)));
-        if (id.contains("[dynamic-test:")) {
-            selectors.add(DiscoverySelectors.selectUniqueId(asContainer(id)));
-        }
         request =
                 LauncherDiscoveryRequestBuilder.request()
-                        .selectors(selectors)
+                        .selectors(DiscoverySelectors.selectUniqueId(id))
                         .filters(EngineFilter.includeEngines(UniqueId.parse(id).getEngineId().orElseThrow()))
                         .configurationParameter("junit.jupiter.execution.parallel.enabled", "false")
                         .build();
         launcher = newLauncher();
-    }
-
-    private static String asContainer(String id) {
-        return id.replace("[dynamic-test:", "[dynamic-container:");
     }
 
     static void run(String id, Progress progress) {
@@ -122,7 +107,7 @@ public final class PlatformTests implements TestExecutionListener {
     }
 
     private boolean isWanted(TestIdentifier node) {
-        return node.getUniqueId().equals(id) || node.getUniqueId().equals(asContainer(id));
+        return node.getUniqueId().equals(id);
     }
 
     @Override

@@ -7,6 +7,7 @@ final class Progress {
     private boolean hasPassed;
     private String whySkipped;
     private Throwable failure;
+    private LinkageError initialisation;
 
     /** This goes out at once, since the test may never end. */
     synchronized void started(String name) {
@@ -20,6 +21,11 @@ final class Progress {
      */
     synchronized void invocationsEnded() {
         isAbsent = !hasStarted && failure == null && whySkipped == null;
+    }
+
+    /** That is no failure if the framework has no use for the class, as when it is disabled. */
+    synchronized void couldNotInitialise(LinkageError error) {
+        initialisation = error;
     }
 
     synchronized void passed() {
@@ -41,7 +47,7 @@ final class Progress {
     /** Throws the failure, if there was one. */
     synchronized void conclude() throws Throwable {
         if (failure != null && !isAbsent) {
-            throw failure;
+            throw initialisation == null ? failure : initialisation;
         }
         if (hasPassed) {
             Agent.tell("passed", "");

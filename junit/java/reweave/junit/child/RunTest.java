@@ -16,7 +16,7 @@ public final class RunTest {
         Agent.tell("begun", "");
         Ending.watch();
         try {
-            run(args[0], initialise(TestCase.unescape(args[1])), TestCase.unescape(args[2]));
+            run(args[0], TestCase.unescape(args[1]), TestCase.unescape(args[2]));
         } catch (Throwable failure) {
             Ending.fail(failure);
         }
@@ -24,16 +24,21 @@ public final class RunTest {
     }
 
     /** Frameworks reach static fields by reflection, which would not give them their fresh state. */
-    private static Class<?> initialise(String name) throws ClassNotFoundException {
-        Class<?> type = Class.forName(name, true, ClassLoader.getSystemClassLoader());
+    private static void initialise(Class<?> type) throws ClassNotFoundException {
+        Class.forName(type.getName(), true, type.getClassLoader());
         if (type.isMemberClass()) {
-            initialise(type.getEnclosingClass().getName());
+            initialise(type.getEnclosingClass());
         }
-        return type;
     }
 
-    private static void run(String framework, Class<?> type, String id) throws Throwable {
+    private static void run(String framework, String className, String id) throws Throwable {
+        Class<?> type = Class.forName(className, false, ClassLoader.getSystemClassLoader());
         Progress progress = new Progress();
+        try {
+            initialise(type);
+        } catch (LinkageError broken) {
+            progress.couldNotInitialise(broken);
+        }
         switch (framework) {
             case TestCase.PLATFORM:
                 PlatformTests.run(id, progress);
