@@ -36,8 +36,31 @@ static void replays_elsewhere(struct trial *trial)
     free(classes);
 }
 
+/* Another feature release differs as a patch release can, only for certain. */
+static void a_failure_is_carried_to_another_release(struct trial *trial)
+{
+    const struct jdk *other = jdk_list() + 1;
+    char *classes = example_class_path(trial->line);
+
+    if (!other->home)
+        skip();
+    trial_run(trial, 1, "reweave explore --seed 1 --jobs 1 --schedules 20000 -o a.rws -- java[%s]",
+              trial->line);
+    const struct process *adapted =
+        trial_run(trial, 1, "reweave replay a.rws -- %s -ea -cp %s %s", other->java, classes, trial->line);
+    const char *command = strstr(adapted->err, " replay a.");
+
+    assert_contains(adapted->err, "a.rws does not replay exactly");
+    assert_null(strstr(adapted->err, "replayed"));
+    assert_non_null(command);
+    assert_contains(trial_run(trial, 1, "reweave%.*s", (int)strcspn(command, "\n"), command)->err,
+                    "and reproduced a deadlock");
+    free(classes);
+}
+
 int main(int argc, char **argv)
 {
     TRIALS_ADD(replays_elsewhere, "LoggerToStringDeadlock", NULL);
+    TRIALS_ADD_ONCE(a_failure_is_carried_to_another_release, "SettingsCompareDeadlock", NULL);
     return trials_run(argc > 1 ? argv[1] : NULL);
 }
