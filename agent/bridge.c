@@ -40,6 +40,7 @@ SAME_OFFSET(serial_flags, watches_all, Recorder_WATCHES_ALL);
 SAME_OFFSET(serial_flags, wants_contents, Recorder_WANTS_CONTENTS);
 SAME_OFFSET(serial_flags, is_explored, Recorder_IS_EXPLORED);
 SAME_OFFSET(serial_flags, plain_budget, Recorder_PLAIN_BUDGET);
+SAME_OFFSET(serial_flags, hash_series, Recorder_HASH_SERIES);
 SAME_OFFSET(order, floor, Stripes_FLOOR);
 SAME_OFFSET(order, slots, Stripes_SLOTS);
 SAME_OFFSET(order, memory, Stripes_MEMORY);

@@ -15,6 +15,8 @@ struct serial_flags {
     bool is_explored;
     /* Each watched access takes one away, and at zero they all call native code. */
     int32_t plain_budget;
+    /* From the class of the object of the event in hand, if that has no identity hash yet. Otherwise 0. */
+    uint32_t hash_series;
 };
 
 extern struct serial_flags serial_flags;

@@ -29,13 +29,20 @@ enum {
     FIRST_THREAD_ID = 1000
 };
 
+/* Between them, these take up the 31 bits of a hash. */
+enum {
+    HASH_SERIES = 1 << 12,
+    HASHES_PER_SERIES = 1 << 19
+};
+
 struct exploration exploration;
 
 static pthread_mutex_t hint_lock = PTHREAD_MUTEX_INITIALIZER;
 static jthrowable unwinding_error;
 static uint64_t draws;
 static int64_t next_thread_id;
-static uint32_t hashes_given;
+static uint32_t hash_base;
+static uint32_t hashes_given[HASH_SERIES];
 static _Atomic int64_t schedule_began_at;
 
 /* Beginning and ending */
@@ -177,7 +184,8 @@ void exploration_begin(struct chooser *chooser, uint64_t seed, bool detects_race
     agent.seed = (seed & ~(uint64_t)UINT32_MAX) | (uint32_t)agent.seed;
     draws = 0;
     next_thread_id = FIRST_THREAD_ID;
-    hashes_given = (uint32_t)exploration_draw();
+    hash_base = (uint32_t)exploration_draw();
+    memset(hashes_given, 0, sizeof hashes_given);
     exploration.failure = (struct failure){0};
     serial_flags.epoch++;
     scheduler_start(exploration.scheduler, plan_noter_begin(exploration.noter, chooser),
@@ -258,15 +266,26 @@ static jint scramble(uint32_t count)
     return (jint)(mixed ^ mixed >> HALF);
 }
 
+/*
+ * Objects are counted by class. How many others need a hash depends on what the JVM has cached and on whether
+ * races are being detected, and must not change the order of the program's own objects in its hash tables.
+ */
 jint exploration_hash(JNIEnv *env, jobject object, jint known)
 {
+    uint32_t series = serial_flags.hash_series % HASH_SERIES;
+
+    serial_flags.hash_series = 0;
     if (known)
         return known;
-    hashes_given += !scramble(hashes_given);
+    for (uint32_t tried = 0; hashes_given[series] >= HASHES_PER_SERIES && tried < HASH_SERIES; tried++)
+        series = (series + 1) % HASH_SERIES;
+    uint32_t first = hash_base + series * HASHES_PER_SERIES;
 
-    jint offer = scramble(hashes_given);
+    hashes_given[series] += !scramble(first + hashes_given[series]);
+    jint offer = scramble(first + hashes_given[series]);
     jint hash = hotspot_offer_hash(env, object, offer);
-    hashes_given += hash == offer;
+
+    hashes_given[series] += hash == offer;
     return hash;
 }
 

@@ -60,6 +60,7 @@ public final class SyncPointRecorder {
     @Native static final int WANTS_CONTENTS = 5;
     @Native static final int IS_EXPLORED = 6;
     @Native static final int PLAIN_BUDGET = 8;
+    @Native static final int HASH_SERIES = 12;
 
     /** Stands for all of a collection. It lies within the header, so it is no field's offset. */
     private static final int WHOLE_COLLECTION = 4;
@@ -190,8 +191,17 @@ public final class SyncPointRecorder {
         if ((progress & EVENT_MASK) < unsafe.getLong(t + LIMIT)) {
             unsafe.putLong(t + PROGRESS, progress + unsafe.getLong(entry + SITE_STEP));
         } else {
-            serialEvent(t, o, o == null ? 0 : SyncPointKeys.peek(o), offset, content(o, offset), site);
+            serialEvent(t, o, o == null ? 0 : knownHash(o), offset, content(o, offset), site);
         }
+    }
+
+    /** The object's hash, or 0. A search may then have to give it one, and goes by its class for that. */
+    private static int knownHash(Object o) {
+        int hash = SyncPointKeys.peek(o);
+        if (hash == 0 && unsafe.getByte(serialFlags + IS_EXPLORED) != 0 && !o.getClass().isHidden()) {
+            unsafe.putInt(serialFlags + HASH_SERIES, nameHash(o.getClass()));
+        }
+        return hash;
     }
 
     /** What a location holds, if the scheduler is looking for a livelock. A monitor's offset is 0. */
@@ -462,7 +472,7 @@ public final class SyncPointRecorder {
         Object holder = holder(o, entry);
         if (holder != null && (flags & IS_PLAIN) == 0) {
             long offset = element != 0 ? element : unsafe.getInt(entry + SITE_OFFSET);
-            plainAccess(t, holder, SyncPointKeys.peek(holder), offset, content(holder, offset), site);
+            plainAccess(t, holder, knownHash(holder), offset, content(holder, offset), site);
         }
     }
 
@@ -592,11 +602,11 @@ public final class SyncPointRecorder {
         if (t == 0 || o == null) {
             return jvmHash(o);
         }
-        int known = SyncPointKeys.peek(o);
         if (unsafe.getInt(t + MUTED) != 0) {
+            int known = SyncPointKeys.peek(o);
             return known != 0 ? known : mutedHash(o);
         }
-        return logHash(t, o, known == 0 && mode == RECORDING ? SyncPointKeys.key(t, o) : known);
+        return logHash(t, o, mode == RECORDING ? SyncPointKeys.key(t, o) : knownHash(o));
     }
 
     /** While the JVM starts, String.hashCode would initialise its helpers before what they depend on. */
