@@ -32,13 +32,14 @@ enum column {
     PLAIN,
     ANNOTATED,
     BEYOND_SEARCH,
+    FIXED_COST,
     EXPLORED,
     RECORDED,
     COLUMNS
 };
 
-static const char *const HEADINGS[] = {"test, 1", "test",     "plain",  "annotated",
-                                       "beyond",  "=explore", "=record"};
+static const char *const HEADINGS[] = {"test, 1", "test",  "plain",    "annotated",
+                                       "beyond",  "fixed", "=explore", "=record"};
 
 /* Returns the seconds that it took, and those that it says its search took. Takes over `line`. */
 static double run(char *line, double *search)
@@ -78,6 +79,7 @@ static void measure(const struct jdk *jdk, const struct framework *framework, co
     row[PLAIN] = run(memory_format("%s -Dreweave=off %s", java, runner), NULL);
     row[ANNOTATED] = run(memory_format("%s %s", java, runner), &search);
     row[BEYOND_SEARCH] = row[ANNOTATED] - row[PLAIN] - search;
+    row[FIXED_COST] = run(memory_format("%s -Dreweave.schedules=1 %s", java, runner), NULL) - row[PLAIN];
     row[EXPLORED] = run(memory_format("%s -Dreweave=explore %s", java, runner), NULL);
     row[RECORDED] = run(memory_format("%s -Dreweave=record %s", java, runner), NULL);
     free(runner);
