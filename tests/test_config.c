@@ -87,10 +87,10 @@ static void paths_start_from_the_file(void **state)
     file_write_text(scratch_path(state, CONFIG_NAME),
                     "output: a.rws\njava: jdk/java\nclass-path: ['a:/b', ~/c]\nfields: a/b");
     file_write_text(scratch_path(state, "sub/other.yaml"), "java: java17");
-    assert_int_equal(setenv("HOME", "/home/ann", true), 0);
+    assert_int_equal(setenv("HOME", "/home/you", true), 0);
     assert_int_equal(chdir("sub"), 0);
     assert_settles(explore, "", "output ../a.rws fields a/b");
-    assert_settles(test, "", "java ../jdk/java class-path ../a:/b:/home/ann/c");
+    assert_settles(test, "", "java ../jdk/java class-path ../a:/b:/home/you/c");
     assert_settles(test, "--config ../sub/other.yaml", "java java17");
 }
 
