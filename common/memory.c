@@ -91,3 +91,13 @@ void *memory_grow(void *array, size_t *capacity, size_t needed, size_t size)
     *capacity = grown;
     return items;
 }
+
+FILE *memory_text_open(struct memory_text *text)
+{
+    return text->out = ALLOCATE(open_memstream(&text->text, &text->size));
+}
+
+char *memory_text_close(struct memory_text *text)
+{
+    return checked(fclose(text->out) == 0 ? text->text : NULL);
+}

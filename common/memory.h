@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 /* Sets this much aside. The first allocation to fail frees it, sets the flag and tries again. */
 void memory_keep_reserve(size_t size, _Atomic bool *is_spent);
@@ -19,5 +20,14 @@ char *memory_format(const char *format, ...) __attribute__((returns_nonnull, for
 
 /* Grows an array, if need be, to hold `needed` items. The new items are zeroed. */
 void *memory_grow(void *array, size_t *capacity, size_t needed, size_t size) __attribute__((returns_nonnull));
+
+/* A string that is built by printing. Closing gives it to the caller to free. */
+struct memory_text {
+    FILE *out;
+    char *text;
+    size_t size;
+};
+FILE *memory_text_open(struct memory_text *text) __attribute__((returns_nonnull));
+char *memory_text_close(struct memory_text *text) __attribute__((returns_nonnull));
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -1,5 +1,5 @@
 /*
- * The container of a schedule: a zip with two entries, or three with the kernel's spans, and a seal.
+ * The container of a schedule: a zip with two entries, perhaps some optional ones, and a seal.
  *
  * A zip's own checksums leave its headers out. So the zip's comment, which is the end of the file,
  * holds a hash of every byte before it. Opening checks that seal, at several gigabytes a second.
@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "common/error.h"
+#include "schedules/frames.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -16,6 +16,7 @@
 #define ARCHIVE_MANIFEST "manifest.yaml"
 #define ARCHIVE_RECORDS "records.zst"
 #define ARCHIVE_SPANS "kernel.zst"
+#define ARCHIVE_TIMELINE "timeline.zst"
 
 /* The seal is this prefix and then the hash in hexadecimal. */
 #define SEAL_PREFIX "reweave xxh64 "
@@ -41,9 +42,9 @@ bool archive_has_entry(const struct archive_reader *reader, const char *name);
 char *archive_read_entry(struct archive_reader *reader, const char *name, size_t limit, size_t *length,
                          struct error *error);
 
-/* Reads on in the records. At their end, `length` becomes 0. */
-bool archive_read_records(struct archive_reader *reader, void *buffer, size_t capacity, size_t *length,
-                          struct error *error);
+/* Streams an entry of zstd frames, once for each reader. `contents` is as in struct frame_source. */
+struct frame_reader *archive_open_frames(struct archive_reader *reader, const char *name,
+                                         const char *contents, struct error *error);
 
 struct archive_writer;
 
@@ -55,5 +56,5 @@ bool archive_write_records(struct archive_writer *writer, const void *bytes, siz
 bool archive_finish(struct archive_writer *writer, const char *manifest, size_t length, struct error *error);
 void archive_writer_free(struct archive_writer *writer);
 
-/* Adds an entry to a finished file. Its seal is broken until this returns, so the file should be a draft. */
+/* Adds or replaces an entry of a finished file, which changes at once or not at all. */
 bool archive_amend(const char *path, const char *name, const void *bytes, size_t length, struct error *error);

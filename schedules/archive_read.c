@@ -27,7 +27,7 @@ struct archive_reader {
     bool has_seal;
     char seal[SEAL_BYTES + 1];
     zip_t *zip;
-    zip_file_t *records;
+    zip_file_t *stream;
 
     /* libzip reads through serve_zip(), which can cut it off. */
     uint64_t position;
@@ -169,8 +169,8 @@ void archive_close(struct archive_reader *reader)
 {
     if (!reader)
         return;
-    if (reader->records)
-        zip_fclose(reader->records);
+    if (reader->stream)
+        zip_fclose(reader->stream);
     if (reader->zip)
         zip_discard(reader->zip);
     if (reader->fd >= 0)
@@ -255,28 +255,33 @@ char *archive_read_entry(struct archive_reader *reader, const char *name, size_t
     return read_entry(reader, &entry, name, limit, length, error);
 }
 
-static bool open_records(struct archive_reader *reader, struct error *error)
+static bool read_stream(void *context, void *buffer, size_t capacity, size_t *length, struct error *error)
+{
+    zip_int64_t count = zip_fread(context, buffer, capacity);
+
+    if (count < 0)
+        return error_set(error, "cannot unpack an entry: %s", zip_file_strerror(context));
+    *length = (size_t)count;
+    return true;
+}
+
+static bool open_stream(struct archive_reader *reader, const char *name, struct error *error)
 {
     zip_stat_t entry;
 
-    if (zip_stat(reader->zip, ARCHIVE_RECORDS, 0, &entry) != 0)
-        return error_set(error, "the zip holds no " ARCHIVE_RECORDS);
+    if (zip_stat(reader->zip, name, 0, &entry) != 0)
+        return error_set(error, "the zip holds no %s", name);
     /* A second layer of compression could only serve to make a small file enormous. */
     if (entry.comp_method != ZIP_CM_STORE)
-        return error_set(error, "the zip compresses " ARCHIVE_RECORDS " again");
-    reader->records = zip_fopen_index(reader->zip, entry.index, 0);
-    return reader->records || error_set(error, "cannot unpack the records: %s", zip_strerror(reader->zip));
+        return error_set(error, "the zip compresses %s again", name);
+    reader->stream = zip_fopen_index(reader->zip, entry.index, 0);
+    return reader->stream || error_set(error, "cannot unpack %s: %s", name, zip_strerror(reader->zip));
 }
 
-bool archive_read_records(struct archive_reader *reader, void *buffer, size_t capacity, size_t *length,
-                          struct error *error)
+struct frame_reader *archive_open_frames(struct archive_reader *reader, const char *name,
+                                         const char *contents, struct error *error)
 {
-    if (!reader->records && !open_records(reader, error))
-        return false;
-
-    zip_int64_t count = zip_fread(reader->records, buffer, capacity);
-    if (count < 0)
-        return error_set(error, "cannot unpack the records: %s", zip_file_strerror(reader->records));
-    *length = (size_t)count;
-    return true;
+    if (!open_stream(reader, name, error))
+        return NULL;
+    return frame_reader_new((struct frame_source){contents, read_stream, reader->stream}, error);
 }

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zip.h>
@@ -122,7 +123,7 @@ static bool add_entry(zip_t *zip, const char *name, zip_source_t *source, zip_in
 {
     /* Unix keeps a file's mode in the upper half of its attributes. */
     const zip_uint32_t attributes = (zip_uint32_t)(S_IFREG | S_IRUSR | S_IWUSR) << 16;
-    zip_int64_t index = source ? zip_file_add(zip, name, source, 0) : -1;
+    zip_int64_t index = source ? zip_file_add(zip, name, source, ZIP_FL_OVERWRITE) : -1;
 
     if (index < 0) {
         zip_source_free(source);
@@ -191,6 +192,23 @@ static void sync_directory(const char *path)
     }
 }
 
+/* Seals the temporary file if it was written, and gives it the schedule's name. Frees `temporary`. */
+static bool put_in_place(const struct archive_writer *writer, char *temporary, int fd, bool is_written,
+                         struct error *error)
+{
+    bool ok = is_written && seal_and_sync(temporary, error) &&
+              (rename(temporary, writer->path) == 0 || fail(error));
+
+    if (ok)
+        sync_directory(writer->directory);
+    else if (fd >= 0)
+        unlink(temporary);
+    if (fd >= 0)
+        close(fd);
+    free(temporary);
+    return ok;
+}
+
 bool archive_finish(struct archive_writer *writer, const char *manifest, size_t length, struct error *error)
 {
     if (fflush(writer->records) != 0 || fseek(writer->records, 0, SEEK_SET) != 0 ||
@@ -199,33 +217,51 @@ bool archive_finish(struct archive_writer *writer, const char *manifest, size_t 
 
     char *temporary;
     int fd = create_temporary(writer, &temporary);
-    bool ok = fd >= 0 || fail(error);
-    if (ok) {
+    bool is_written = (fd >= 0 || fail(error)) && write_zip(writer, temporary, manifest, length, error);
+    return put_in_place(writer, temporary, fd, is_written, error);
+}
+
+/* `more` is how much the copy is to grow. */
+static bool copy_file(const char *path, int copy, size_t more, struct error *error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    bool ok = fd >= 0 && fstat(fd, &status) == 0 && fchmod(copy, status.st_mode & ACCESSPERMS) == 0 &&
+              file_limit_allows((uint64_t)status.st_size + more + ZIP_OVERHEAD_BYTES);
+
+    for (off_t done = 0; ok && done < status.st_size;)
+        ok = sendfile(copy, fd, &done, (size_t)(status.st_size - done)) > 0;
+    if (!ok)
+        fail(error);
+    if (fd >= 0)
         close(fd);
-        ok = write_zip(writer, temporary, manifest, length, error) && seal_and_sync(temporary, error) &&
-             (rename(temporary, writer->path) == 0 || fail(error));
-        if (ok)
-            sync_directory(writer->directory);
-        else
-            unlink(temporary);
-    }
-    free(temporary);
     return ok;
 }
 
 /* libzip keeps the comment, so the old seal is there to be overwritten. */
-bool archive_amend(const char *path, const char *name, const void *bytes, size_t length, struct error *error)
+static bool amend_zip(const char *path, const char *name, const void *bytes, size_t length,
+                      struct error *error)
 {
-    struct stat status;
-
-    if (stat(path, &status) != 0 ||
-        !file_limit_allows((uint64_t)status.st_size + length + ZIP_OVERHEAD_BYTES))
-        return fail(error);
     zip_t *zip = zip_open(path, 0, NULL);
+
     if (!zip)
         return fail(error);
-    if (add_entry(zip, name, zip_source_buffer(zip, bytes, length, false), ZIP_CM_STORE, 0) &&
-        zip_close(zip) == 0)
-        return seal_and_sync(path, error);
-    return abandon_zip(zip, error);
+    return (add_entry(zip, name, zip_source_buffer(zip, bytes, length, false), ZIP_CM_STORE, 0) &&
+            zip_close(zip) == 0) ||
+           abandon_zip(zip, error);
+}
+
+bool archive_amend(const char *path, const char *name, const void *bytes, size_t length, struct error *error)
+{
+    struct archive_writer *writer = archive_create(path, error);
+    if (!writer)
+        return false;
+
+    char *temporary;
+    int fd = create_temporary(writer, &temporary);
+    bool is_written = (fd >= 0 || fail(error)) && copy_file(writer->path, fd, length, error) &&
+                      amend_zip(temporary, name, bytes, length, error);
+    bool ok = put_in_place(writer, temporary, fd, is_written, error);
+    archive_writer_free(writer);
+    return ok;
 }

@@ -3,27 +3,19 @@
 #include "common/memory.h"
 #include "schedules/archive.h"
 #include "schedules/block.h"
-#include "schedules/limits.h"
+#include "schedules/frames.h"
 #include "schedules/manifest_yaml.h"
 
 #include <stdlib.h>
-#include <zstd.h>
-
-enum {
-    BUFFER_BYTES = 128 * 1024
-};
 
 struct schedule_reader {
     char *path;
     struct archive_reader *archive;
     struct manifest manifest;
     struct block_decoder *decoder;
-    ZSTD_DCtx *decompressor;
-    ZSTD_inBuffer compressed;
+    struct frame_reader *frames;
     /* The last record has been read, or damage was found. */
     bool has_stopped;
-    uint8_t buffer[BUFFER_BYTES];
-    uint8_t block[LIMIT_BLOCK_BYTES];
 };
 
 /* Of several things wrong, a newer version explains the most, and then a broken seal. */
@@ -49,13 +41,8 @@ static bool read_manifest(struct schedule_reader *reader, struct error *error)
 static bool prepare_records(struct schedule_reader *reader, struct error *error)
 {
     reader->decoder = block_decoder_new(&reader->manifest);
-    reader->compressed.src = reader->buffer;
-    reader->decompressor = ZSTD_createDCtx();
-    if (!reader->decompressor)
-        return error_set(error, "out of memory for decompression");
-    /* Or else a frame's header could ask for a window of 128 MB. */
-    ZSTD_DCtx_setParameter(reader->decompressor, ZSTD_d_windowLogMax, __builtin_ctz(LIMIT_BLOCK_BYTES));
-    return true;
+    reader->frames = archive_open_frames(reader->archive, ARCHIVE_RECORDS, "records", error);
+    return reader->frames || error_prefix(error, "the schedule is damaged");
 }
 
 struct schedule_reader *schedule_open(const char *path, struct error *error)
@@ -75,7 +62,7 @@ void schedule_close(struct schedule_reader *reader)
 {
     if (!reader)
         return;
-    ZSTD_freeDCtx(reader->decompressor);
+    frame_reader_free(reader->frames);
     block_decoder_free(reader->decoder);
     manifest_free(&reader->manifest);
     archive_close(reader->archive);
@@ -88,34 +75,12 @@ const struct manifest *schedule_manifest(const struct schedule_reader *reader)
     return &reader->manifest;
 }
 
-/* Leaves the buffer empty only at the end of the records. */
-static bool refill(struct schedule_reader *reader, struct error *error)
-{
-    if (reader->compressed.pos < reader->compressed.size)
-        return true;
-    reader->compressed.pos = 0;
-    return archive_read_records(reader->archive, reader->buffer, sizeof reader->buffer,
-                                &reader->compressed.size, error);
-}
-
-/* Decompresses a whole frame, so that no record is given out before its checksum has passed. */
 static bool read_block(struct schedule_reader *reader, struct error *error)
 {
-    ZSTD_outBuffer out = {.dst = reader->block, .size = sizeof reader->block};
-    size_t pending;
+    size_t length;
+    const uint8_t *block = frame_reader_next(reader->frames, &length, error);
 
-    do {
-        if (!refill(reader, error))
-            return false;
-        if (reader->compressed.size == 0)
-            return error_set(error, "the records stop before their end");
-        pending = ZSTD_decompressStream(reader->decompressor, &out, &reader->compressed);
-        if (ZSTD_isError(pending))
-            return error_set(error, "cannot decompress the records: %s", ZSTD_getErrorName(pending));
-        if (pending && out.pos == out.size)
-            return error_set(error, "a block of records is past the limit of %d bytes", LIMIT_BLOCK_BYTES);
-    } while (pending);
-    return block_load(reader->decoder, reader->block, out.pos, error);
+    return block && block_load(reader->decoder, block, length, error);
 }
 
 static bool read_record(struct schedule_reader *reader, struct record *record, struct error *error)
@@ -127,9 +92,10 @@ static bool read_record(struct schedule_reader *reader, struct record *record, s
     if (record->type != RECORD_SWITCH || record->next != THREAD_NONE)
         return true;
 
+    bool is_at_end;
     reader->has_stopped = true;
-    return refill(reader, error) &&
-           (reader->compressed.size == 0 || error_set(error, "bytes follow the last record"));
+    return frame_reader_is_at_end(reader->frames, &is_at_end, error) &&
+           (is_at_end || error_set(error, "bytes follow the last record"));
 }
 
 bool schedule_next(struct schedule_reader *reader, struct record *record, struct error *error)

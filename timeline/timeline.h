@@ -65,6 +65,24 @@ struct timeline_object {
     uint32_t rank;
 };
 
+#define TIMELINE_CLASS_PREFIX "class "
+enum {
+    TIMELINE_RANK_BITS = 32
+};
+
+/* An object as one number, such as a JVMTI tag. No object is 0. */
+static inline uint64_t timeline_object_key(struct timeline_object object)
+{
+    return object.label ? (uint64_t)object.label->id << TIMELINE_RANK_BITS | object.rank : 0;
+}
+
+static inline bool timeline_is_same_object(struct timeline_object one, struct timeline_object other)
+{
+    return one.label == other.label && one.rank == other.rank;
+}
+
+bool timeline_is_class(struct timeline_object object);
+
 struct timeline_text {
     uint32_t id;
     const char *text;
@@ -97,7 +115,8 @@ enum timeline_op {
     OP_NOTIFY, /* or signal */
     OP_NOTIFY_ALL,
 
-    /* `text` is the field, such as "com.shop.Account.balance", or NULL. `slot` is its place in `object`. */
+    /* `text` is the field, such as "com.shop.Account.balance", or NULL. `slot` is its offset in `object`, or
+     * the complement of an element's index. */
     OP_READ,
     OP_WRITE,
     OP_UPDATE,
@@ -187,6 +206,19 @@ struct timeline_step {
     struct timeline_link after;
 };
 
+static inline bool timeline_is_access(enum timeline_op op)
+{
+    return op == OP_READ || op == OP_WRITE || op == OP_UPDATE;
+}
+
+static inline struct timeline_link timeline_link_to(const struct timeline_step *step)
+{
+    return (struct timeline_link){step->index, step->nanos, step->thread};
+}
+
+/* The end of a class's name: "com.shop.Bank$Account" gives "Account". */
+const char *timeline_short_name(const char *class_name);
+
 /* The name that JSON and listings use, such as "notify-all". */
 const char *timeline_op_name(enum timeline_op op);
 
@@ -201,5 +233,5 @@ const struct timeline_frame *timeline_called_frame(const struct timeline_frame *
 /* Such as "Bank.java:12". */
 char *timeline_place_text(const struct timeline_place *place);
 
-/* Such as "Account#2", or "Bank.lock (ReentrantLock)". The first object of a label has no "#1". */
+/* Such as "Account#2", or "Bank.lock (ReentrantLock)". The first object in a field has no "#1". */
 char *timeline_object_text(struct timeline_object object);

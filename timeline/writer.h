@@ -27,8 +27,7 @@ const struct timeline_text *timeline_add_text(struct timeline_writer *writer, co
 /* Each call gives another object. The size is not part of a label's identity. */
 struct timeline_object timeline_add_object(struct timeline_writer *writer, struct timeline_label label);
 
-/* An object as one number that is not 0, such as a JVMTI tag, and back. No object is 0. */
-uint64_t timeline_object_key(struct timeline_object object);
+/* The reverse of timeline_object_key(). */
 struct timeline_object timeline_object_of(struct timeline_writer *writer, uint64_t key);
 
 /* Ignores `index` and `since`, and returns the index. After timeline_finish() it does nothing. */
