@@ -202,7 +202,7 @@ static bool take_rest(const struct syntax *syntax, char *const *words, struct ar
 static bool check_complete(const struct syntax *syntax, const struct arguments *arguments,
                            struct error *error)
 {
-    if (syntax->operand && !arguments->operand)
+    if (syntax->operand && !syntax->may_omit_operand && !arguments->operand)
         return error_set(error, "%s needs %s", syntax->name, syntax->operand);
     if (syntax->java == JAVA_REQUIRED && arguments->java.count == 0)
         return error_set(error, "%s needs a Java command: -- java ARGS...", syntax->name);

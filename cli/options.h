@@ -56,6 +56,7 @@ struct syntax {
     const struct option *const *options;
     /* What the operand is, such as "a schedule file", or NULL if there is none. */
     const char *operand;
+    bool may_omit_operand;
     /* More operands may follow the first. */
     bool has_many_operands;
     enum java_use java;

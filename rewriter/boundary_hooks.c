@@ -28,9 +28,11 @@ static enum method_wrap choose_wrap(struct hooked_method *method)
                    : WRAP_NONE;
     }
     if (is_named(method, "<clinit>"))
-        return method->class->options->is_jdk ? WRAP_NONE : WRAP_CLASS_INIT;
-    if (method->member->flags & ACC_SYNCHRONIZED && method->policy.has_points && !is_named(method, "<init>"))
-        return WRAP_MONITOR;
+        return method->class->options->is_jdk || method->class->options->capture ? WRAP_NONE
+                                                                                 : WRAP_CLASS_INIT;
+    if (method->member->flags & ACC_SYNCHRONIZED && method->policy.has_monitors &&
+        !is_named(method, "<init>"))
+        return method->class->options->capture ? WRAP_HELD : WRAP_MONITOR;
     return WRAP_NONE;
 }
 
@@ -155,6 +157,17 @@ static void enter_monitor(struct hooked_method *method, struct writer *out)
     method->edits.covered_prologue_size = (uint32_t)(out->size - entered);
 }
 
+static void note_held_monitor(struct hooked_method *method, struct writer *out)
+{
+    if (has_receiver(method))
+        emit_load(out, VALUE_REFERENCE, 0);
+    else
+        push_own_class(method, out);
+    emit(out, OP_DUP);
+    store_extra_local(method, out);
+    hook_call_at(method, out, BRIDGE_AFTER_ENTER, hook_site(method, 0, SITE_MONITOR_ENTER, NULL));
+}
+
 static void exit_monitor(struct hooked_method *method, struct writer *out)
 {
     load_extra_local(method, out);
@@ -173,6 +186,8 @@ static void begin_wrap(struct hooked_method *method, struct writer *out)
 {
     if (method->wrap == WRAP_MONITOR) {
         enter_monitor(method, out);
+    } else if (method->wrap == WRAP_HELD) {
+        note_held_monitor(method, out);
     } else if (method->wrap == WRAP_CLASS_INIT) {
         mark_class_init(method, 0, out, BRIDGE_CLASS_INIT_BEGIN, SITE_CLASS_INIT_BEGIN);
     } else if (!is_named(method, "<init>")) {
@@ -187,7 +202,7 @@ static void begin_wrap(struct hooked_method *method, struct writer *out)
 
 static void call_end_of_wrap(struct hooked_method *method, uint32_t index, struct writer *out)
 {
-    if (method->wrap == WRAP_MONITOR) {
+    if (method->wrap == WRAP_MONITOR || method->wrap == WRAP_HELD) {
         load_extra_local(method, out);
         hook_call_at(method, out, BRIDGE_BEFORE_EXIT, hook_site(method, index, SITE_MONITOR_EXIT, NULL));
     } else if (method->wrap == WRAP_CLASS_INIT) {

@@ -57,6 +57,8 @@ struct method_policy {
     bool has_fixed_clock;
     /* Monitors and ordered accesses are hooked. */
     bool has_points;
+    /* Monitors are, even if accesses are not. */
+    bool has_monitors;
     bool orders_elements;
     bool orders_plain_unsafe;
     bool guards_classes;
@@ -72,6 +74,8 @@ struct method_policy {
 enum method_wrap {
     WRAP_NONE,
     WRAP_MONITOR,
+    /* A synchronized method that keeps its flag, so that the JVM takes and releases the monitor. */
+    WRAP_HELD,
     WRAP_MUTE,
     WRAP_CLASS_INIT,
 };

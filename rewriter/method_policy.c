@@ -44,8 +44,9 @@ struct method_policy method_policy_of(struct hooked_class *class, const struct c
     policy.has_fixed_clock = method_rule(class, method, RULE_FIXED_CLOCK);
     policy.is_muted = method_rule(class, method, RULE_MUTE);
     policy.guards_classes = options->serial && is_program && !policy.is_muted;
-    policy.has_points =
+    policy.has_monitors =
         !policy.is_muted && !method_rule(class, method, RULE_NO_POINTS) && is_selected(class, method);
+    policy.has_points = policy.has_monitors && !options->capture;
     policy.is_skipped = stays_intrinsic(class, method, policy.has_points);
     if (!policy.has_points)
         return policy;

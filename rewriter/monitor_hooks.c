@@ -77,9 +77,24 @@ static const struct exception_range *range_after_enter(const struct code *code, 
     return found;
 }
 
+/* A capture names a lock by the field in `getfield; dup; astore; monitorenter`, as it searches no heap. */
+static site_id enter_site(struct hooked_method *method, uint32_t index)
+{
+    const struct code *code = &method->code;
+    const struct instruction *load = index >= 3 ? &code->instructions[index - 3] : NULL;
+
+    if (!method->class->options->capture || !load ||
+        (load->opcode != OP_GETFIELD && load->opcode != OP_GETSTATIC) || load[1].opcode != OP_DUP ||
+        code->is_target[index - 2])
+        return hook_site(method, index, SITE_MONITOR_ENTER, NULL);
+
+    struct site_subject field = {.ref = pool_field(code->pool, load->operand)};
+    return hook_site(method, index, SITE_MONITOR_ENTER, &field);
+}
+
 static void hook_enter(struct hooked_method *method, uint32_t index)
 {
-    site_id site = hook_site(method, index, SITE_MONITOR_ENTER, NULL);
+    site_id site = enter_site(method, index);
     bool has_after = !method->class->options->serial;
 
     if (has_after) {
@@ -130,7 +145,7 @@ void hook_monitors(struct hooked_method *method)
 {
     const struct code *code = &method->code;
 
-    if (!code->has_monitor || !method->policy.has_points || !hook_prepare(method))
+    if (!code->has_monitor || !method->policy.has_monitors || !hook_prepare(method))
         return;
 
     bool *has_landing = arena_new(method->arena, code->count, sizeof *has_landing);

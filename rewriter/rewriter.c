@@ -121,10 +121,14 @@ static bool rewrite_members(struct class_output *output, struct span bytes,
     *output = (struct class_output){.class.options = options};
     if (!class_file_read(file, bytes, &class->arena, &class->damage))
         return report_damage(output, error);
-    class->shape = class_shapes_add(options->shapes, options->loader, file, options->is_jdk);
-    class->rules = rules_for_class(file->name, options->is_jdk, &class->arena);
+    if (options->capture) {
+        class->rules = rules_for_capture(file->name, &class->arena);
+    } else {
+        class->shape = class_shapes_add(options->shapes, options->loader, file, options->is_jdk);
+        class->rules = rules_for_class(file->name, options->is_jdk, &class->arena);
+    }
     class->uses = arena_new(&class->arena, file->pool.original_count, sizeof *class->uses);
-    if (!options->is_jdk && (!options->serial || options->as_recorded))
+    if (!options->is_jdk && !options->capture && (!options->serial || options->as_recorded))
         class->suspects = suspects_find(file, &class->arena);
 
     if (!rewrite_fields(output))

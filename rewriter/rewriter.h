@@ -43,6 +43,8 @@ struct rewrite_options {
     bool watch;
     /* With `serial`: drop `final` from the program's static fields, so that <clinit> can run again. */
     bool resettable;
+    /* The class may be loaded already, so only code changes, and only locks are hooked. Needs no `shapes`. */
+    bool capture;
     /* Which methods have their monitors and memory accesses hooked: all if `include` is empty. */
     struct patterns include;
     struct patterns exclude;

@@ -42,16 +42,17 @@ static bool names_method(enum rule_action action)
     return action < RULE_ORDER_FIELD || action == RULE_SKIP_PLAIN;
 }
 
-static struct rule_set empty_set(struct arena *arena)
+static struct rule_set empty_set(size_t room, struct arena *arena)
 {
-    return (struct rule_set){arena_take(arena, rewrite_rule_count * sizeof(struct rule *)), 0};
+    return (struct rule_set){arena_take(arena, room * sizeof(struct rule *)), 0};
 }
 
-struct class_rules rules_for_class(const char *class_name, bool is_jdk, struct arena *arena)
+static struct class_rules sort_rules(const struct rule *table, size_t count, const char *class_name,
+                                     bool is_jdk, struct arena *arena)
 {
-    struct class_rules rules = {empty_set(arena), empty_set(arena), empty_set(arena)};
+    struct class_rules rules = {empty_set(count, arena), empty_set(count, arena), empty_set(count, arena)};
 
-    for (const struct rule *row = rewrite_rules; row < rewrite_rules + rewrite_rule_count; row++) {
+    for (const struct rule *row = table; row < table + count; row++) {
         if (names_method(row->action) && (is_jdk || row->in_all_classes) &&
             glob_matches(row->class_glob, class_name))
             rules.methods.rows[rules.methods.count++] = row;
@@ -61,6 +62,16 @@ struct class_rules rules_for_class(const char *class_name, bool is_jdk, struct a
             rules.calls.rows[rules.calls.count++] = row;
     }
     return rules;
+}
+
+struct class_rules rules_for_class(const char *class_name, bool is_jdk, struct arena *arena)
+{
+    return sort_rules(rewrite_rules, rewrite_rule_count, class_name, is_jdk, arena);
+}
+
+struct class_rules rules_for_capture(const char *class_name, struct arena *arena)
+{
+    return sort_rules(capture_rules, capture_rule_count, class_name, true, arena);
 }
 
 const struct rule *rule_set_find(const struct rule_set *set, enum rule_action action, const char *class_name,

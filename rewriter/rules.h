@@ -81,6 +81,10 @@ struct rule {
 extern const struct rule rewrite_rules[];
 extern const size_t rewrite_rule_count;
 
+/* The table that takes its place in a capture. */
+extern const struct rule capture_rules[];
+extern const size_t capture_rule_count;
+
 /* Globs over class names, up to a NULL. */
 extern const char *const rewrite_tools[];
 
@@ -105,6 +109,7 @@ struct class_rules {
 };
 
 struct class_rules rules_for_class(const char *class_name, bool is_jdk, struct arena *arena);
+struct class_rules rules_for_capture(const char *class_name, struct arena *arena);
 
 /* Returns the first row that matches, or NULL. */
 const struct rule *rule_set_find(const struct rule_set *set, enum rule_action action, const char *class_name,

@@ -14,6 +14,10 @@ struct site_table;
 
 /* The new table holds the built-in sites. */
 struct site_table *site_table_new(void);
+
+/* This one keeps equal texts and sites once, so it does not grow when a class is rewritten again. */
+struct site_table *site_table_new_unique(void);
+
 void site_table_free(struct site_table *table);
 
 const struct site *site_table_get(const struct site_table *table, site_id id);

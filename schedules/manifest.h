@@ -48,6 +48,10 @@ struct manifest {
     struct string_list fields;
     /* The serial scheduler chose the order, so each turn ends exactly where its switch says. */
     bool explored;
+    /* It was taken from a running JVM. Its records only count each thread's steps; its timeline has them. */
+    bool captured;
+    /* For how much of `milliseconds` a capture noted events. */
+    uint64_t watched_milliseconds;
     /* The run's inputs are stored: its environment here, as NAME=VALUE, and the rest in records. */
     bool inputs;
     struct string_list environment;

@@ -81,6 +81,8 @@ const struct field manifest_fields[] = {
     FIELD(manifest, exclude, FIELD_TEXT_LIST),
     FIELD(manifest, fields, FIELD_TEXT_LIST),
     FIELD(manifest, explored, FIELD_FLAG),
+    FIELD(manifest, captured, FIELD_FLAG),
+    FIELD(manifest, watched_milliseconds, FIELD_NUMBER64),
     FIELD(manifest, inputs, FIELD_FLAG),
     FIELD(manifest, environment, FIELD_TEXT_LIST),
     FIELD(manifest, outcome, FIELD_OUTCOME),
