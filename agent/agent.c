@@ -101,8 +101,8 @@ static long supported_version(void)
 }
 
 /*
- * JDK 21 added a capability, and events for virtual threads in place of the usual ones. They are spelt
- * out here so that an agent built with an older JDK's headers has them.
+ * JDK 21 added a capability, and events that bound virtual threads have in place of the usual ones. They
+ * are spelt out here so that an agent built with an older JDK's headers has them.
  */
 enum {
     VIRTUAL_THREADS_CAPABILITY = 44,
@@ -122,6 +122,8 @@ static void subscribe_to_virtual_threads(jvmtiEnv *jvmti, union callbacks *callb
     ((uint8_t *)&capabilities)[VIRTUAL_THREADS_CAPABILITY / CHAR_BIT] =
         1 << VIRTUAL_THREADS_CAPABILITY % CHAR_BIT;
     require((*jvmti)->AddCapabilities(jvmti, &capabilities), "to tell of virtual threads");
+    if (hotspot_has_continuations())
+        return;
     callbacks->numbered[EVENT_VIRTUAL_THREAD_START - JVMTI_MIN_EVENT_TYPE_VAL] = on_thread_start;
     callbacks->numbered[EVENT_VIRTUAL_THREAD_END - JVMTI_MIN_EVENT_TYPE_VAL] = on_thread_end;
 }
@@ -193,6 +195,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     if (agent.options.marks)
         token_enable_marks();
     agent.mode = MODES[agent.options.mode];
+    agent.binds_virtual_threads = agent.options.mode == AGENT_EXPLORE;
     agent.mode->load();
     if (agent.options.mode != AGENT_RECORD && !agent.options.allow_network)
         network_guard_start(agent.has_inputs ? REACH_NOTHING : REACH_THIS_MACHINE);

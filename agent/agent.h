@@ -30,6 +30,8 @@ struct agent {
     bool has_inputs;
     /* A replay has met something that would explain a divergence, so no data race need be sought. */
     _Atomic bool knows_cause;
+    /* The mode gives each virtual thread an operating-system thread; see virtual_threads.h. */
+    bool binds_virtual_threads;
     /* The mode takes control of the main thread itself, for each schedule. */
     bool defers_main;
 };

@@ -11,8 +11,9 @@ $(BRIDGE): $(BRIDGE_SOURCES) $(BUILD)/flags
 	@touch $@
 
 $(BUILD)/obj/agent/%.o: private BASE_CFLAGS += -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux
-$(BUILD)/obj/agent/bridge.o: private BASE_CFLAGS += -Wa,-I$(BUILD)/bridge
-$(BUILD)/obj/agent/bridge.o $(BUILD)/obj/agent/sites.o: $(BRIDGE)
+EMBEDDERS := $(patsubst %.c,$(BUILD)/obj/%.o,$(shell grep -l ^EMBED_CLASS agent/*.c))
+$(EMBEDDERS): private BASE_CFLAGS += -Wa,-I$(BUILD)/bridge
+$(EMBEDDERS) $(BUILD)/obj/agent/sites.o: $(BRIDGE)
 
 $(AGENT): $(call objects,agent) $(MODULE_ARCHIVE)
 	@mkdir -p $(@D)

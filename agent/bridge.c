@@ -1,5 +1,6 @@
 #include "agent/bridge.h"
 
+#include "agent/embedded_class.h"
 #include "agent/fields.h"
 #include "agent/hotspot.h"
 #include "agent/jni_util.h"
@@ -9,6 +10,7 @@
 #include "agent/stack.h"
 #include "agent/stored.h"
 #include "agent/test_hooks.h"
+#include "agent/virtual_threads.h"
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/random.h"
@@ -49,12 +51,6 @@ _Static_assert(sizeof(struct order_slot) == java_lang_SyncPointStripes_SLOT_SIZE
 _Static_assert(ORDER_MONITOR_STRIPES == ORDER_GROUPS << java_lang_SyncPointStripes_MONITOR_BITS, "likewise");
 _Static_assert(java_lang_SyncPointStripes_BELOW_TICKET + 1 == 1LL << ORDER_TICKET_SHIFT, "likewise");
 _Static_assert(java_lang_SyncPointRecorder_EVENT_MASK + 1 == 1LL << PROGRESS_EVENT_BITS, "likewise");
-
-#define EMBED_CLASS(name)                                                                                    \
-    __asm__(".pushsection .rodata\n" #name "_start: .incbin \"java/lang/" #name ".class\"\n" #name           \
-            "_end:\n.popsection");                                                                           \
-    extern const jbyte name##_start[] __attribute__((visibility("hidden")));                                 \
-    extern const jbyte name##_end[] __attribute__((visibility("hidden")))
 
 EMBED_CLASS(SyncPointKeys);
 EMBED_CLASS(SyncPointStripes);
@@ -297,22 +293,13 @@ static const JNINativeMethod NATIVES[] = {
     {"nap", "(JI)Z", bridge_nap},
 };
 
-static jclass define(JNIEnv *env, const jbyte *start, const jbyte *end)
-{
-    jclass class = (*env)->DefineClass(env, NULL, NULL, start, (jsize)(end - start));
-
-    if (!class)
-        agent_fail("this JVM is not supported: it refused reweave's bridge class");
-    return class;
-}
-
 void bridge_define(JNIEnv *env)
 {
-    define(env, SyncPointKeys_start, SyncPointKeys_end);
-    define(env, SyncPointStripes_start, SyncPointStripes_end);
-    bridge_class = (*env)->NewGlobalRef(env, define(env, SyncPointRecorder_start, SyncPointRecorder_end));
-    if ((*env)->RegisterNatives(env, bridge_class, NATIVES, COUNT_OF(NATIVES)) != JNI_OK)
-        agent_fail("this JVM is not supported: it refused the bridge's native methods");
+    DEFINE_EMBEDDED(env, SyncPointKeys, NULL, 0);
+    DEFINE_EMBEDDED(env, SyncPointStripes, NULL, 0);
+    virtual_threads_define(env);
+    bridge_class =
+        (*env)->NewGlobalRef(env, DEFINE_EMBEDDED(env, SyncPointRecorder, NATIVES, COUNT_OF(NATIVES)));
     (*env)->SetStaticLongField(env, bridge_class, (*env)->GetStaticFieldID(env, bridge_class, "seed", "J"),
                                (jlong)agent.seed);
 }

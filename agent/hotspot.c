@@ -97,8 +97,8 @@ void hotspot_set_flags(void)
     *disabled = *disabled && **disabled ? memory_format("%s,_hashCode", *disabled) : "_hashCode";
     clear_flag("CheckIntrinsics");
 
-    /* Each virtual thread gets a thread of its own, in which it can wait for its turn. */
-    clear_flag("VMContinuations");
+    if (agent.binds_virtual_threads)
+        clear_flag("VMContinuations");
 
     /* With this table, a frame remembers the monitor that hotspot_release_monitor() lets the JVM free. */
     bool *monitor_table = flag_value("UseObjectMonitorTable");
@@ -106,6 +106,13 @@ void hotspot_set_flags(void)
         *(intptr_t *)flag_value("GuaranteedAsyncDeflationInterval") = 0;
         *(int *)flag_value("MonitorUsedDeflationThreshold") = 0;
     }
+}
+
+bool hotspot_has_continuations(void)
+{
+    const bool *value = flag_value("VMContinuations");
+
+    return value && *value;
 }
 
 void hotspot_set_processors(uint32_t count)

@@ -142,6 +142,16 @@ struct mode {
     /* Any thread, muted or not controlled, has notified, unparked or interrupted. May be NULL. */
     void (*woke)(JNIEnv *env, enum site_kind kind, jobject target);
 
+    /*
+     * For virtual threads that are not bound, muted or not. The first returns true if the park is to return
+     * at once. The second follows a park, and a wait that `block` has left with is_in_wait set.
+     */
+    bool (*begin_park)(struct jvm_thread *thread);
+    void (*wake)(struct jvm_thread *thread, bool was_interrupted);
+    /* These two may be NULL, and must not block. */
+    void (*mounted)(struct jvm_thread *thread);
+    void (*unmounting)(struct jvm_thread *thread);
+
     /* A controlled thread's System.gc() has filled the reference queues. May be NULL. */
     void (*collected)(void);
 

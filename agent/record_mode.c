@@ -247,9 +247,16 @@ static struct thread_state *spawn(struct jvm_thread *parent, jthread object)
     return child;
 }
 
+/* The kernel's probes know a thread by its task, and a virtual thread has none of its own. */
+static void mark(const struct jvm_thread *thread, enum mark what)
+{
+    if (!thread->is_virtual)
+        token_mark(what, thread->state->index, progress_events(thread->state->progress));
+}
+
 static void begin(struct jvm_thread *thread)
 {
-    token_mark(MARK_BEGIN, thread->state->index, 0);
+    mark(thread, MARK_BEGIN);
     recorder_event(recorder, thread->state, site_point(SITE_THREAD_BEGIN));
 }
 
@@ -294,36 +301,55 @@ static void uncaught(struct jvm_thread *thread, struct point point, const struct
         journal_exception(journal, thread->state->index, uncaught->description);
 }
 
-static void mark(const struct jvm_thread *thread, enum mark what)
+static void begin_blocking(struct jvm_thread *thread, enum site_kind kind)
 {
-    token_mark(what, thread->state->index, progress_events(thread->state->progress));
+    bool counts = !thread->state->muted;
+
+    if (counts)
+        recorder_event(recorder, thread->state, site_point(kind));
+    /* A wait releases its monitor without passing the bridge. */
+    if (kind == SITE_WAIT)
+        recorder_publish(recorder, thread->state);
+    if (counts)
+        mark(thread, kind == SITE_PARK ? MARK_PARK : kind == SITE_WAIT ? MARK_WAIT : MARK_SLEEP);
+}
+
+static void wake(struct jvm_thread *thread, bool was_interrupted)
+{
+    if (thread->state->muted) {
+        recorder_end_turn(thread->state);
+        return;
+    }
+    mark(thread, MARK_RESUME);
+    recorder_value(recorder, thread->state, site_point(SITE_WAKE), was_interrupted);
 }
 
 static void block(struct jvm_thread *thread, const struct blocking *blocking)
 {
     JNIEnv *env = thread->env;
-    bool counts = !thread->state->muted;
+    /* If the JVM unmounts the thread, the native returns at once, and to the carrier. */
+    bool ends_in_java = thread->is_virtual && blocking->kind == SITE_WAIT;
 
-    if (counts)
-        recorder_event(recorder, thread->state, site_point(blocking->kind));
-    /* A wait releases its monitor without passing the bridge. */
-    if (blocking->kind == SITE_WAIT)
-        recorder_publish(recorder, thread->state);
-
-    if (counts)
-        mark(thread, blocking->kind == SITE_PARK   ? MARK_PARK
-                     : blocking->kind == SITE_WAIT ? MARK_WAIT
-                                                   : MARK_SLEEP);
+    begin_blocking(thread, blocking->kind);
     thread_mute(thread);
+    thread->is_in_wait = ends_in_java;
     blocking->call(env, blocking);
+    if (ends_in_java)
+        return;
     thread_unmute(thread);
-    if (counts)
-        mark(thread, MARK_RESUME);
+    wake(thread, (*env)->ExceptionCheck(env));
+}
 
-    if (counts)
-        recorder_value(recorder, thread->state, site_point(SITE_WAKE), (*env)->ExceptionCheck(env));
-    else
-        recorder_end_turn(thread->state);
+static bool begin_park(struct jvm_thread *thread)
+{
+    begin_blocking(thread, SITE_PARK);
+    return false;
+}
+
+/* Other threads could wait for a stripe on every carrier, and so keep its holder from running. */
+static void unmounting(struct jvm_thread *thread)
+{
+    recorder_end_turn(thread->state);
 }
 
 static enum file_verdict await_files(struct jvm_thread *thread, const struct file_wait *wait)
@@ -384,6 +410,9 @@ const struct mode record_mode = {
     .output = output,
     .uncaught = uncaught,
     .block = block,
+    .begin_park = begin_park,
+    .wake = wake,
+    .unmounting = unmounting,
     .await_files = await_files,
     .receive = receive,
     .payload = payload,

@@ -1,6 +1,7 @@
 /* Replay: makes each event wait for the follower, and gives the program the schedule's values. */
 #include "agent/blocked.h"
 #include "agent/bridge.h"
+#include "agent/carriers.h"
 #include "agent/diagnosing.h"
 #include "agent/environment.h"
 #include "agent/hotspot.h"
@@ -10,6 +11,7 @@
 #include "agent/sites.h"
 #include "agent/stack.h"
 #include "agent/stored.h"
+#include "agent/virtual_threads.h"
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/table.h"
@@ -79,6 +81,7 @@ static void load(void)
     agent.has_inputs = manifest->inputs;
     if (manifest->inputs)
         environment_substitute(&manifest->environment);
+    agent.binds_virtual_threads = manifest->explored;
     agent.rewriting.serial = true;
     agent.rewriting.as_recorded = !manifest->explored;
     if (agent.status)
@@ -190,7 +193,7 @@ static void reached_cut(void)
     }
 }
 
-static const struct follower_host HOST = {stranded, followed, diverged, failed, reached_cut};
+static const struct follower_host HOST = {stranded, followed, diverged, failed, reached_cut, carriers_summon};
 
 /* The mode */
 
@@ -211,6 +214,7 @@ static void *start(JNIEnv *env)
 {
     (void)env;
     follower = follower_new(reader, &HOST);
+    carriers_start(follower, manifest->thread_count);
     if (mending.diagnoses)
         diagnosing_start(follower);
     task_start("reweave watch", watch, NULL);
@@ -253,7 +257,8 @@ static struct thread_state *spawn(struct jvm_thread *parent, jthread child)
 {
     struct thread_state *state = follower_start(follower, parent->state, site_point(SITE_THREAD_START));
 
-    (void)child;
+    if (virtual_thread_is(parent->env, child))
+        carriers_take(parent, child, state);
     diagnosing_spawn(parent, state->index);
     return state;
 }
@@ -270,6 +275,8 @@ static void event(struct jvm_thread *thread, struct point point, struct subject 
 
 static void begin(struct jvm_thread *thread)
 {
+    if (thread->is_virtual)
+        carriers_begin(thread);
     follower_begin(follower, thread->state);
     event(thread, site_point(SITE_THREAD_BEGIN), (struct subject){0});
 }
@@ -278,6 +285,8 @@ static void end(struct jvm_thread *thread)
 {
     event(thread, site_point(SITE_THREAD_END), (struct subject){.object = thread->object});
     thread->state->jvm = NULL;
+    if (thread->is_virtual)
+        carriers_end(thread);
     follower_end(follower, thread->state);
 }
 
@@ -373,6 +382,18 @@ static void contended(struct jvm_thread *thread, jobject monitor)
                     memory_format("it must wait for a monitor that \"%s\" holds", thread_name(env, owner)));
 }
 
+/* Returns true if the recorded thread was interrupted. */
+static bool await_wake(struct jvm_thread *thread, enum site_kind kind, jobject monitor)
+{
+    thread->point = site_point(kind);
+    thread->subject = monitor;
+    bool interrupted = follower_value(follower, thread->state, site_point(SITE_WAKE));
+    diagnosing_event(thread, site_point(SITE_WAKE), (struct subject){.object = monitor});
+    thread->point = (struct point){0};
+    thread->subject = NULL;
+    return interrupted;
+}
+
 static void block(struct jvm_thread *thread, const struct blocking *blocking)
 {
     JNIEnv *env = thread->env;
@@ -384,16 +405,28 @@ static void block(struct jvm_thread *thread, const struct blocking *blocking)
     event(thread, site_point(blocking->kind), (struct subject){.object = blocking->subject});
 
     unsigned entries = blocking->subject ? hotspot_release_monitor(env, blocking->subject) : 0;
-    thread->point = site_point(blocking->kind);
-    thread->subject = blocking->subject;
-    bool interrupted = follower_value(follower, thread->state, site_point(SITE_WAKE));
-    diagnosing_event(thread, site_point(SITE_WAKE), (struct subject){.object = blocking->subject});
-    thread->point = (struct point){0};
-    thread->subject = NULL;
+    bool interrupted = await_wake(thread, blocking->kind, blocking->subject);
     hotspot_retake_monitor(env, blocking->subject, entries);
 
     if (interrupted)
         blocking_throw(thread, blocking);
+}
+
+static bool begin_park(struct jvm_thread *thread)
+{
+    if (thread->state->muted)
+        return stored_wait_is_over() || follower_may_act(thread->state);
+    event(thread, site_point(SITE_PARK), (struct subject){0});
+    return true;
+}
+
+static void wake(struct jvm_thread *thread, bool was_interrupted)
+{
+    (void)was_interrupted;
+    if (thread->state->muted)
+        pause_thread(thread, NULL);
+    else
+        await_wake(thread, SITE_PARK, NULL);
 }
 
 static enum file_verdict await_files(struct jvm_thread *thread, const struct file_wait *wait)
@@ -464,6 +497,9 @@ const struct mode replay_mode = {
     .output = output,
     .uncaught = uncaught,
     .block = block,
+    .begin_park = begin_park,
+    .wake = wake,
+    .mounted = carriers_mounted,
     .await_files = await_files,
     .receive = receive,
     .payload = payload,

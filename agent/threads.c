@@ -2,6 +2,7 @@
 
 #include "agent/jni_util.h"
 #include "agent/mode.h"
+#include "agent/virtual_threads.h"
 #include "common/memory.h"
 #include "common/random.h"
 #include "common/tasks.h"
@@ -14,6 +15,8 @@
 struct thread_state thread_ended = {.muted = MUTED_FOR_GOOD};
 
 static __thread struct jvm_thread *current;
+/* What `current` is on a carrier while it has nothing mounted. */
+static __thread struct jvm_thread *carrier_itself;
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct jvm_thread *list;
@@ -116,22 +119,36 @@ void thread_abandon(JNIEnv *env, jthread child)
     jni_resume_exception(env, failure);
 }
 
-static void find_stack(struct thread_state *state)
-{
-    pthread_attr_t attributes;
+struct stack_bounds {
     void *low;
     size_t size;
+};
 
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
-        return;
-    if (pthread_attr_getstack(&attributes, &low, &size) == 0) {
-        state->stack_low = (uintptr_t)low;
-        state->stack_high = (uintptr_t)low + size;
+static struct stack_bounds own_stack(void)
+{
+    static __thread struct stack_bounds bounds;
+    pthread_attr_t attributes;
+
+    if (!bounds.size && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &bounds.low, &bounds.size);
+        pthread_attr_destroy(&attributes);
     }
-    pthread_attr_destroy(&attributes);
+    return bounds;
 }
 
-void thread_begin(JNIEnv *env, jthread object)
+/* The thread runs on this operating-system thread from now on. */
+static void settle(JNIEnv *env, struct jvm_thread *thread)
+{
+    thread->env = env;
+    thread->kernel_id = task_own_id();
+    if (!agent.rewriting.serial) {
+        struct stack_bounds stack = own_stack();
+        thread->state->stack_low = (uintptr_t)stack.low;
+        thread->state->stack_high = (uintptr_t)stack.low + stack.size;
+    }
+}
+
+static void begin(JNIEnv *env, jthread object, bool is_virtual)
 {
     struct thread_state *state = thread_state_of(env, object);
 
@@ -140,12 +157,10 @@ void thread_begin(JNIEnv *env, jthread object)
 
     struct jvm_thread *thread = memory_new(1, sizeof *thread);
     thread->state = state;
-    thread->env = env;
     thread->object = (*env)->NewGlobalRef(env, object);
-    thread->kernel_id = task_own_id();
+    thread->is_virtual = is_virtual;
+    settle(env, thread);
     state->jvm = thread;
-    if (!agent.rewriting.serial)
-        find_stack(state);
 
     pthread_mutex_lock(&list_lock);
     thread->next = list;
@@ -156,6 +171,53 @@ void thread_begin(JNIEnv *env, jthread object)
 
     current = thread;
     agent.mode->begin(thread);
+}
+
+void thread_begin(JNIEnv *env, jthread object)
+{
+    begin(env, object, false);
+}
+
+void thread_begin_virtual(JNIEnv *env, jthread object)
+{
+    begin(env, object, true);
+}
+
+void thread_mount(JNIEnv *env, struct jvm_thread *thread)
+{
+    carrier_itself = current;
+    current = thread;
+    if (thread)
+        settle(env, thread);
+}
+
+void thread_unmount(void)
+{
+    current = carrier_itself;
+}
+
+static jthread own_object(void)
+{
+    jthread object;
+
+    return (*agent.jvmti)->GetCurrentThread(agent.jvmti, &object) == JVMTI_ERROR_NONE ? object : NULL;
+}
+
+void thread_lend_to_carrier(struct jvm_thread *thread)
+{
+    jthread carrier = own_object();
+
+    if (carrier)
+        bind(thread->env, carrier, thread->state);
+}
+
+void thread_reclaim_carrier(JNIEnv *env)
+{
+    jthread carrier = own_object();
+
+    if (carrier)
+        (*env)->SetLongField(env, carrier, fields.state,
+                             (jlong)(uintptr_t)(carrier_itself ? carrier_itself->state : NULL));
 }
 
 void thread_end(void)
@@ -198,7 +260,12 @@ bool thread_is_interrupted(JNIEnv *env, jthread object)
 
 void thread_set_interrupted(struct jvm_thread *thread, bool interrupted)
 {
-    (*thread->env)->SetBooleanField(thread->env, thread->object, fields.interrupted, interrupted);
+    JNIEnv *env = thread->env;
+    jthread carrier = thread->is_virtual ? virtual_thread_carrier(env, thread->object) : NULL;
+
+    (*env)->SetBooleanField(env, thread->object, fields.interrupted, interrupted);
+    if (carrier)
+        (*env)->SetBooleanField(env, carrier, fields.interrupted, interrupted);
 }
 
 jobject thread_park_blocker(JNIEnv *env, jthread object)

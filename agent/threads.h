@@ -2,7 +2,7 @@
  * The threads under control: the main thread, every thread that unmuted code of a controlled thread
  * starts, and the JVM's own thread once it runs the shutdown hooks. The JVM's service threads are not.
  *
- * Virtual threads each have an operating-system thread here, so a thread-local finds the current one.
+ * A thread-local finds the current one. On a carrier it is the virtual thread that is mounted.
  */
 #pragma once
 
@@ -21,10 +21,15 @@ struct initialiser {
 
 struct jvm_thread {
     struct thread_state *state;
+    /* For a virtual thread, these two are its latest carrier's. */
     JNIEnv *env;
+    int kernel_id;
     /* A global reference. */
     jthread object;
-    int kernel_id;
+    /* It runs on carriers (see virtual_threads.h), and what it is in the middle of. */
+    bool is_virtual;
+    bool is_in_wait;
+    bool is_yielding;
     /* When exploring: the location of its own monitor. */
     uint64_t identity;
     /* The class initialisers that it is in, innermost last. */
@@ -65,6 +70,16 @@ void thread_spawn(struct jvm_thread *parent, jthread child);
 void thread_abandon(JNIEnv *env, jthread child);
 void thread_begin(JNIEnv *env, jthread object);
 void thread_end(void);
+
+void thread_begin_virtual(JNIEnv *env, jthread object);
+
+/* These bracket a carrier's time as a virtual thread, which is NULL unless controlled and begun. */
+void thread_mount(JNIEnv *env, struct jvm_thread *thread);
+void thread_unmount(void);
+
+/* Within that bracket, these make the bridge too take the carrier for the thread. */
+void thread_lend_to_carrier(struct jvm_thread *thread);
+void thread_reclaim_carrier(JNIEnv *env);
 
 /* Ends control of the current thread without telling the mode. */
 void thread_release(struct jvm_thread *thread);

@@ -27,6 +27,7 @@ struct followed_thread {
     _Atomic enum phase phase;
     _Atomic int kernel_id;
     bool started;
+    atomic_bool is_away;
     /* The site of its next event, if the schedule gave one that has not been checked yet. */
     site_id expected;
     /* How many of its events are known to be the recorded ones. */
@@ -196,7 +197,10 @@ static void hand_over(struct follower *follower, struct followed_thread *thread)
     read_next(follower);
     follower->switches++;
     follower->holder = &follower->threads[next];
+    bool was_away = atomic_exchange(&follower->threads[next].is_away, false);
     token_give(&follower->threads[next].seat);
+    if (was_away)
+        follower->host->summon(&follower->threads[next].state);
 }
 
 static void await_next_turn(struct follower *follower, struct followed_thread *thread)
@@ -402,6 +406,51 @@ bool follower_offer(struct follower *follower, struct thread_state *state, struc
     thread->expected = SITE_NONE;
     complete(follower, thread, point);
     return true;
+}
+
+void follower_keep_away(struct thread_state *state)
+{
+    followed(state)->is_away = true;
+}
+
+bool follower_is_away(const struct thread_state *thread)
+{
+    return ((const struct followed_thread *)thread)->is_away;
+}
+
+/* The report of a standstill needs each thread to get as far as what it blocks on. */
+static bool may_end_anywhere(const struct follower *follower)
+{
+    enum outcome outcome = follower->manifest->outcome;
+
+    if (!follower->next.site)
+        return outcome != OUTCOME_DEADLOCK && outcome != OUTCOME_LIVELOCK;
+    return !is_optional(follower, follower->next.site);
+}
+
+bool follower_step_aside(struct follower *follower, struct thread_state *state)
+{
+    struct followed_thread *thread = followed(state);
+
+    enter(thread);
+    if (!at_switch(follower, thread) || !may_end_anywhere(follower)) {
+        leave(follower, thread);
+        return false;
+    }
+    thread->is_away = true;
+    hand_over(follower, thread);
+    return true;
+}
+
+void follower_resume(struct follower *follower, struct thread_state *state)
+{
+    struct followed_thread *thread = followed(state);
+
+    thread->kernel_id = task_own_id();
+    if (thread->phase == PHASE_INSIDE) {
+        token_take(&thread->seat);
+        leave(follower, thread);
+    }
 }
 
 bool follower_is_waiting(const struct thread_state *thread)

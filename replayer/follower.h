@@ -30,6 +30,8 @@ struct follower_host {
     /* The last event of a schedule that was cut short has been checked, and is about to happen. May be NULL.
      */
     void (*reached_cut)(void);
+    /* The turn of a thread that is away has come. */
+    void (*summon)(struct thread_state *thread);
 };
 
 /* The main thread starts with the token. The reader stays the caller's. */
@@ -70,6 +72,16 @@ bool follower_may_act(const struct thread_state *thread);
  */
 bool follower_offer(struct follower *follower, struct thread_state *state, struct point point,
                     int64_t *value);
+
+/*
+ * A thread that is away waits for its turn outside the follower, with no operating-system thread. The first
+ * is for one that has not begun. The second ends the turn on a thread's behalf, and returns true, if that
+ * turn has no event left. The third is for the thread itself, whenever it gets an operating-system thread.
+ */
+void follower_keep_away(struct thread_state *state);
+bool follower_step_aside(struct follower *follower, struct thread_state *state);
+void follower_resume(struct follower *follower, struct thread_state *state);
+bool follower_is_away(const struct thread_state *thread);
 
 /* True if another thread is asleep in the follower. */
 bool follower_is_waiting(const struct thread_state *thread);

@@ -5,6 +5,8 @@
 #define CONCURRENT "java/util/concurrent/"
 #define VAR_HANDLE "java/lang/invoke/VarHandle"
 
+#define VIRTUAL "java/lang/VirtualThread"
+
 #define GLUE "reweave/junit/child/"
 #define PLATFORM "org/junit/platform/"
 #define MOCKITO "org/mockito/internal/"
@@ -334,6 +336,59 @@ const struct rule rewrite_rules[] = {
     {"java/lang/Shutdown", "shutdown", NULL, RULE_ENTRY, "shutdown", SITE_NONE},
     {"java/lang/Shutdown", "exit", "(I)V", RULE_CALL_REPLACE, "exit"},
     {"java/lang/Shutdown", "halt", "(I)V", RULE_CALL_REPLACE, "halt"},
+
+    /* Virtual threads; see agent/virtual_threads.h. JDK 21.0.0 has another name for afterDone. */
+    {"java/lang/Thread", "inheritScopedValueBindings", NULL, RULE_ENTRY, "starting", SITE_NONE},
+    {VIRTUAL, "notifyJvmtiStart", NULL, RULE_CALL_RESULT, "begun", SITE_NONE},
+    {VIRTUAL, "mount", NULL, RULE_RETURN, "mounted", SITE_NONE},
+    {VIRTUAL, "unmount", NULL, RULE_ENTRY, "unmounting", SITE_NONE},
+    {VIRTUAL, "afterDone", "()V", RULE_ENTRY, "ending", SITE_NONE},
+    {VIRTUAL, "afterDone", "()V", RULE_RETURN, "ended", SITE_NONE},
+    {VIRTUAL, "afterTerminate", "()V", RULE_ENTRY, "ending", SITE_NONE},
+    {VIRTUAL, "afterTerminate", "()V", RULE_RETURN, "ended", SITE_NONE},
+    {VIRTUAL, "park", NULL, RULE_ENTRY, "parking", SITE_NONE},
+    {VIRTUAL, "park", NULL, RULE_RETURN, "parked", SITE_NONE},
+    {VIRTUAL, "parkNanos", NULL, RULE_ENTRY, "parking", SITE_NONE},
+    {VIRTUAL, "parkNanos", NULL, RULE_RETURN, "parked", SITE_NONE},
+    {VIRTUAL, "tryYield", NULL, RULE_ENTRY, "yielding", SITE_NONE},
+    {VIRTUAL, "tryYield", NULL, RULE_RETURN, "yielded", SITE_NONE},
+    {VIRTUAL, "unpark", "()V", RULE_ENTRY, "entered", SITE_UNPARK},
+    {VIRTUAL, "interrupt", NULL, RULE_ENTRY, "entered", SITE_INTERRUPT},
+    {"java/lang/Object", "wait0", NULL, RULE_CALL_RESULT, "waited", SITE_NONE},
+    {VIRTUAL, "getAndClearInterrupt", NULL, RULE_ENTRY, "interruptedWait", SITE_NONE},
+    {VIRTUAL, "getAndClearInterrupt", NULL, RULE_RETURN, "threadFlag", SITE_INTERRUPT_FLAG},
+    {VIRTUAL, "isInterrupted", NULL, RULE_RETURN, "threadFlag", SITE_INTERRUPT_FLAG},
+    {VIRTUAL, "isTerminated", NULL, RULE_RETURN, "threadFlag", SITE_THREAD_ENDED},
+    {VIRTUAL, "state", NULL, RULE_RETURN, "endState", SITE_THREAD_ENDED},
+    {VIRTUAL, "threadState", NULL, RULE_RETURN, "threadState", SITE_THREAD_STATE},
+    {VIRTUAL, "toString", NULL, RULE_RETURN, "description", SITE_VALUE},
+    {VIRTUAL, "notifyJvmtiHideFrames", NULL, RULE_CALL_REPLACE, "hideFrames"},
+    {VIRTUAL, "state", NULL, RULE_SKIP_FIELD},
+    {VIRTUAL, "carrierThread", NULL, RULE_SKIP_FIELD},
+
+    /* These change the current thread, so that unmute() would not undo mute(). */
+    {VIRTUAL, "*mount", NULL, RULE_KEEP},
+    {VIRTUAL, "switchTo*", NULL, RULE_KEEP},
+    /* These do what the program can see. The rest of the class is the scheduler's. */
+    {VIRTUAL, "<init>", NULL, RULE_KEEP},
+    {VIRTUAL, "start", NULL, RULE_KEEP},
+    {VIRTUAL, "run*", NULL, RULE_KEEP},
+    {VIRTUAL, "afterDone", NULL, RULE_KEEP},
+    {VIRTUAL, "afterTerminate", NULL, RULE_KEEP},
+    {VIRTUAL, "sleepNanos", NULL, RULE_KEEP},
+    {VIRTUAL, "joinNanos", NULL, RULE_KEEP},
+    {VIRTUAL, "getTermination", NULL, RULE_KEEP},
+    {VIRTUAL, "interrupt", NULL, RULE_KEEP},
+    {VIRTUAL, "blockedOn", NULL, RULE_KEEP},
+    {VIRTUAL, "*", NULL, RULE_MUTE},
+    {"jdk/internal/vm/Continuation", "*", NULL, RULE_NO_POINTS},
+
+    /* What depends on which carrier a thread has. */
+    {"jdk/internal/misc/Blocker*", "*", NULL, RULE_MUTE},
+    {"jdk/internal/foreign/BufferStack*", "*", NULL, RULE_MUTE},
+    {CONCURRENT "ThreadLocalRandom", "*Probe", NULL, RULE_FIXED_CLOCK},
+    {CONCURRENT "ForkJoinWorkerThread", "hasKnownQueuedWork", NULL, RULE_FIXED_CLOCK},
+    {"jdk/internal/access/JavaLangAccess", "currentCarrierThread", NULL, RULE_CALL_FIXED_CLOCK, "ownThread"},
 
     /* Process ids differ in a replay, and so would their collisions in a table. */
     {"java/lang/ProcessHandleImpl", "<clinit>", NULL, RULE_RETURN, "spreadProcessIds", SITE_NONE},

@@ -29,7 +29,7 @@ import jdk.internal.vm.annotation.Stable;
  * address of a {@code struct thread_state}.
  */
 @SuppressWarnings("exports")
-public final class SyncPointRecorder {
+public final class SyncPointRecorder extends SyncPointVirtual {
     @Native static final int PROGRESS = 0;
     @Native static final int LIMIT = 8;
     @Native static final int MUTED = 16;
@@ -221,6 +221,9 @@ public final class SyncPointRecorder {
             return;
         }
         if (mode == SERIAL) {
+            if (hasCarriers && mayAct(t)) {
+                stepAside();
+            }
             serial(t, o, 0, entry(o, site), site);
         } else {
             // A call on a collection may have led here, and must not block with its stripe held.
