@@ -33,7 +33,7 @@ static void survey_thread(struct jvm_thread *thread, void *context)
     jint state = 0;
 
     (*agent.jvmti)->GetThreadState(agent.jvmti, thread->object, &state);
-    if (state & MAY_GO_ON && !(state & JVMTI_THREAD_STATE_WAITING_INDEFINITELY)) {
+    if (thread->is_polling || (state & MAY_GO_ON && !(state & JVMTI_THREAD_STATE_WAITING_INDEFINITELY))) {
         survey->others++;
         return;
     }

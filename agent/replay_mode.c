@@ -357,10 +357,19 @@ static bool pause_thread(struct jvm_thread *thread, jobject monitor)
     return paused || switches != follower_switches(follower);
 }
 
+/* Nothing would end a park for a socket that does not exist. */
+static bool polls_in_vain(struct jvm_thread *thread)
+{
+    bool was_polling = thread->is_polling;
+
+    thread->is_polling = false;
+    return was_polling && stored_is_imaginary(thread->polled_file);
+}
+
 /* Muted code may return early from a wait or a park, like any other, and looks again. */
 static void block_muted(struct jvm_thread *thread, const struct blocking *blocking)
 {
-    if (blocking->kind == SITE_PARK && stored_wait_is_over())
+    if (blocking->kind == SITE_PARK && polls_in_vain(thread))
         return;
     if (!follower_may_act(thread->state) || !pause_thread(thread, blocking->subject))
         blocking->call(thread->env, blocking);
@@ -415,7 +424,7 @@ static void block(struct jvm_thread *thread, const struct blocking *blocking)
 static bool begin_park(struct jvm_thread *thread)
 {
     if (thread->state->muted)
-        return stored_wait_is_over() || follower_may_act(thread->state);
+        return polls_in_vain(thread) || follower_may_act(thread->state);
     event(thread, site_point(SITE_PARK), (struct subject){0});
     return true;
 }

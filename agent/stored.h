@@ -76,9 +76,8 @@ extern const struct import_table stored_channel_imports;
 #name, hooked_##name, &next_##name                                                                   \
     }
 
-/* True once after muted code of this thread has asked to be woken for a socket that a replay only imagines.
- */
-bool stored_wait_is_over(void);
+/* Whether this is a replay, and the descriptor one that it only imagines. */
+bool stored_is_imaginary(int file);
 
 /* The array that a SecureRandom has just filled. */
 void stored_secure_bytes(JNIEnv *env, jbyteArray array);

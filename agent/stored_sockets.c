@@ -39,6 +39,11 @@ static bool is_marked(int file)
     return stored_is_replay() ? file >= IMAGINARY : (unsigned)file < MARK_LIMIT && marks[file];
 }
 
+bool stored_is_imaginary(int file)
+{
+    return stored_is_replay() && is_marked(file);
+}
+
 static bool is_stored(int file)
 {
     return is_marked(file) && stored_applies();
@@ -327,23 +332,11 @@ static int stored_poll(struct pollfd *files, nfds_t count, int millis)
     return ready;
 }
 
-static __thread bool awaits_imaginary;
-
-bool stored_wait_is_over(void)
-{
-    bool is_over = awaits_imaginary;
-
-    awaits_imaginary = false;
-    return is_over;
-}
-
-/* The muted caller is a virtual thread, which registers with the JDK's own poller and then parks. */
+/* Any other caller is the JDK's own poller, which watches the socket for a virtual thread. */
 static int stored_epoll_ctl(int file, int action, int target, struct epoll_event *event)
 {
-    if (!stored_applies()) {
-        awaits_imaginary = stored_is_replay() && action != EPOLL_CTL_DEL;
+    if (!stored_applies())
         return IF_LIVE(epoll_ctl(file, action, target, event));
-    }
     if (!is_marked(file) || !is_marked(target))
         outside_note(INPUT_SOCKETS);
     return plain_call("epoll_ctl", action, IF_LIVE(epoll_ctl(file, action, target, event)));

@@ -30,6 +30,9 @@ struct jvm_thread {
     bool is_virtual;
     bool is_in_wait;
     bool is_yielding;
+    /* A virtual thread, bound or not, is in the JDK's poller, and its next park is for this socket. */
+    bool is_polling;
+    int polled_file;
     /* When exploring: the location of its own monitor. */
     uint64_t identity;
     /* The class initialisers that it is in, innermost last. */

@@ -174,6 +174,22 @@ static void JNICALL interrupted_wait(JNIEnv *env, jclass hooks, jthread object, 
     end_wait(true);
 }
 
+static void JNICALL polling(JNIEnv *env, jclass hooks, jint file)
+{
+    struct jvm_thread *thread = thread_current();
+
+    if (thread) {
+        thread->is_polling = true;
+        thread->polled_file = file;
+    }
+}
+
+static void JNICALL polled(JNIEnv *env, jclass hooks, jobject unused, jint site)
+{
+    if (thread_current())
+        thread_current()->is_polling = false;
+}
+
 static jboolean JNICALL may_step_aside(JNIEnv *env, jclass hooks)
 {
     return thread_current()->is_virtual && follower_may_act(thread_current()->state);
@@ -208,6 +224,8 @@ static const JNINativeMethod NATIVES[] = {
     {"parked", ON_RETURN, parked},
     {"waited", "(I)V", waited},
     {"interruptedWait", ON_ENTRY, interrupted_wait},
+    {"polling", "(I)V", polling},
+    {"polled", ON_RETURN, polled},
     {"mayStepAside", "()Z", may_step_aside},
     {"yielding", ON_ENTRY, yielding},
     {"yielded", ON_RETURN, yielded},

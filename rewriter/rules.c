@@ -6,6 +6,7 @@
 #define VAR_HANDLE "java/lang/invoke/VarHandle"
 
 #define VIRTUAL "java/lang/VirtualThread"
+#define POLL_DESCRIPTOR "(IIJLjava/util/function/BooleanSupplier;)V"
 
 #define GLUE "reweave/junit/child/"
 #define PLATFORM "org/junit/platform/"
@@ -202,6 +203,10 @@ const struct rule rewrite_rules[] = {
 
     /* A virtual thread waits here for a socket, and is woken by a thread that is not controlled. */
     {"sun/nio/ch/Poller", "*", NULL, RULE_MUTE},
+    {"sun/nio/ch/Poller", "poll", POLL_DESCRIPTOR, RULE_ENTRY_ARGUMENTS, "polling", SITE_NONE},
+    {"sun/nio/ch/Poller", "poll", POLL_DESCRIPTOR, RULE_RETURN, "polled", SITE_NONE},
+    {"sun/nio/ch/Poller", "pollSelector", "(IJ)V", RULE_ENTRY_ARGUMENTS, "polling", SITE_NONE},
+    {"sun/nio/ch/Poller", "pollSelector", "(IJ)V", RULE_RETURN, "polled", SITE_NONE},
 
     /* Compiled code may throw an exception without constructing it. */
     {"java/lang/Throwable", "fillInStackTrace", NULL, RULE_MUTE},

@@ -3,6 +3,8 @@ package java.lang;
 import static java.lang.SyncPointRecorder.mute;
 import static java.lang.SyncPointRecorder.unmute;
 
+import java.util.function.BooleanSupplier;
+
 /**
  * The hooks that follow virtual threads; see agent/virtual_threads.h. Rewritten code reaches them through
  * SyncPointRecorder, which inherits them.
@@ -41,6 +43,16 @@ public abstract class SyncPointVirtual {
     public static native void yielded(Object thread, int site);
 
     public static native void parked(Object thread, int site);
+
+    public static native void polled(Object unused, int site);
+
+    public static void polling(int file, int event, long nanos, BooleanSupplier isOpen, int site) {
+        polling(file);
+    }
+
+    public static void polling(int selector, long nanos, int site) {
+        polling(selector);
+    }
 
     public static void parking(Object thread, Object unused, int site) {
         if (beginPark()) {
@@ -96,6 +108,8 @@ public abstract class SyncPointVirtual {
     private static native boolean beginPark();
 
     private static native void givePermit();
+
+    private static native void polling(int file);
 
     private static native boolean mayStepAside();
 }
