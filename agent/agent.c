@@ -4,6 +4,7 @@
 #include "agent/bridge.h"
 #include "agent/class_hook.h"
 #include "agent/hotspot.h"
+#include "agent/jdk.h"
 #include "agent/jni_util.h"
 #include "agent/mode.h"
 #include "agent/natives.h"
@@ -15,12 +16,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-enum {
-    OLDEST_JDK = 17,
-    FIRST_JDK_WITH_VIRTUAL_THREADS = 21,
-    NEWEST_JDK = 25
-};
 
 struct agent agent;
 
@@ -88,18 +83,6 @@ static void require(jvmtiError status, const char *what)
         agent_fail("this JVM is not supported: it refused %s (JVMTI error %d)", what, status);
 }
 
-static long supported_version(void)
-{
-    char *text = jni_system_property("java.vm.specification.version");
-    long version = strtol(text, NULL, 10);
-
-    if (version < OLDEST_JDK || version > NEWEST_JDK)
-        agent_fail("this is Java %s, and reweave needs a version from %d to %d", text, OLDEST_JDK,
-                   NEWEST_JDK);
-    free(text);
-    return version;
-}
-
 /*
  * JDK 21 added a capability, and events that bound virtual threads have in place of the usual ones. They
  * are spelt out here so that an agent built with an older JDK's headers has them.
@@ -128,7 +111,7 @@ static void subscribe_to_virtual_threads(jvmtiEnv *jvmti, union callbacks *callb
     callbacks->numbered[EVENT_VIRTUAL_THREAD_END - JVMTI_MIN_EVENT_TYPE_VAL] = on_thread_end;
 }
 
-static void subscribe(jvmtiEnv *jvmti, long version)
+static void subscribe(jvmtiEnv *jvmti)
 {
     jvmtiCapabilities capabilities = {
         .can_generate_all_class_hook_events = 1,
@@ -152,7 +135,7 @@ static void subscribe(jvmtiEnv *jvmti, long version)
     callbacks.named.NativeMethodBind = natives_on_bind;
     callbacks.named.ClassFileLoadHook = class_hook_on_load;
     require((*jvmti)->AddCapabilities(jvmti, &capabilities), "the capabilities that reweave needs");
-    if (version >= FIRST_JDK_WITH_VIRTUAL_THREADS)
+    if (jdk_traits()->has_virtual_threads)
         subscribe_to_virtual_threads(jvmti, &callbacks);
     require((*jvmti)->SetNativeMethodPrefix(jvmti, REWRITER_NATIVE_PREFIX), "a prefix for native methods");
     require((*jvmti)->SetEventCallbacks(jvmti, &callbacks.named, sizeof callbacks), "reweave's callbacks");
@@ -187,10 +170,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         agent_fail("%s", error.message);
     if (agent.status)
         agent.status->phase = STATUS_LOADED;
-    if ((*vm)->GetEnv(vm, (void **)&agent.jvmti, JVMTI_VERSION_9) != JNI_OK)
-        agent_fail("this JVM is too old: reweave needs Java %d or later", OLDEST_JDK);
-    long version = supported_version();
-
+    jdk_check();
     publish_version();
     if (agent.options.marks)
         token_enable_marks();
@@ -201,6 +181,6 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         network_guard_start(agent.has_inputs ? REACH_NOTHING : REACH_THIS_MACHINE);
     hotspot_set_flags();
     class_hook_load();
-    subscribe(agent.jvmti, version);
+    subscribe(agent.jvmti);
     return JNI_OK;
 }

@@ -132,6 +132,10 @@ void JNICALL class_hook_on_load(jvmtiEnv *jvmti, JNIEnv *env, jclass redefined, 
 static jbyteArray rewrite_array(JNIEnv *env, jobject loader, const char *name, jbyteArray array, jint offset,
                                 jint size)
 {
+    /* Method handles are made of many small classes, none of which has a point. */
+    if (starts_with(name, "java/lang/invoke/") || !array || size <= 0)
+        return NULL;
+
     jbyte *bytes = memory_new(size, 1);
     struct rewrite_result result = {0};
     jbyteArray rewritten = NULL;
@@ -151,11 +155,19 @@ jbyteArray class_hook_hidden(JNIEnv *env, jobject loader, jstring name, jbyteArr
                              jint size)
 {
     char *text = class_name_to_slashed(jni_string(env, name));
-    /* Method handles are made of many small classes, none of which has a point. */
-    bool is_plumbing = starts_with(text, "java/lang/invoke/");
-    jbyteArray rewritten =
-        is_plumbing || !bytes || size <= 0 ? NULL : rewrite_array(env, loader, text, bytes, offset, size);
+    jbyteArray rewritten = rewrite_array(env, loader, text, bytes, offset, size);
 
     free(text);
+    return rewritten;
+}
+
+jbyteArray class_hook_anonymous(JNIEnv *env, jclass host, jbyteArray bytes)
+{
+    char *name = jni_class_name(host);
+    jobject loader = NULL;
+
+    (*agent.jvmti)->GetClassLoader(agent.jvmti, host, &loader);
+    jbyteArray rewritten = rewrite_array(env, loader, name, bytes, 0, (*env)->GetArrayLength(env, bytes));
+    free(name);
     return rewritten;
 }

@@ -14,6 +14,7 @@ void JNICALL class_hook_on_load(jvmtiEnv *jvmti, JNIEnv *env, jclass redefined, 
 /* Returns a hidden class's rewritten bytes, or NULL if it stays as it is. */
 jbyteArray class_hook_hidden(JNIEnv *env, jobject loader, jstring name, jbyteArray bytes, jint offset,
                              jint size);
+jbyteArray class_hook_anonymous(JNIEnv *env, jclass host, jbyteArray bytes);
 
 /* A number for a class loader, the same each time. */
 uint64_t class_hook_loader_id(JNIEnv *env, jobject loader);

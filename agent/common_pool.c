@@ -1,5 +1,6 @@
 #include "agent/common_pool.h"
 
+#include "agent/jdk.h"
 #include "agent/jni_util.h"
 #include "agent/threads.h"
 
@@ -89,11 +90,12 @@ void common_pool_reset(JNIEnv *env)
     jclass class = jni_class(env, POOL);
     jobject pool = (*env)->GetStaticObjectField(env, class,
                                                 (*env)->GetStaticFieldID(env, class, "common", "L" POOL ";"));
-    jobjectArray queues =
-        (*env)->GetObjectField(env, pool, jni_field(env, class, "queues", "[L" POOL "$WorkQueue;"));
+    jobjectArray queues = (*env)->GetObjectField(
+        env, pool, jni_field(env, class, jdk_traits()->pool_queues, "[L" POOL "$WorkQueue;"));
     for (jsize i = 0; queues && i < (*env)->GetArrayLength(env, queues); i++)
         (*env)->SetObjectArrayElement(env, queues, i, NULL);
     forget_timer(env, class, pool);
+    zero_counter(env, class, pool, "indexSeed");
     zero_counter(env, class, pool, "scanRover");
     zero_counter(env, class, pool, "threadIds");
     zero_counter(env, class, pool, "stealCount");

@@ -33,6 +33,7 @@ static struct {
     jobjectArray (*declared_methods)(JNIEnv *, jclass, jboolean);
     jclass (*define_class)(JNIEnv *, jclass, jobject, jclass, jstring, jbyteArray, jint, jint, jobject,
                            jboolean, jint, jobject);
+    jclass (*define_anonymous)(JNIEnv *, jobject, jclass, jbyteArray, jobjectArray);
     jint (*start_process)(JNIEnv *, jobject, jint, jbyteArray, jbyteArray, jbyteArray, jint, jbyteArray, jint,
                           jbyteArray, jintArray, jboolean);
     jobjectArray (*environment)(JNIEnv *, jclass);
@@ -243,6 +244,17 @@ static jclass define_class(JNIEnv *env, jclass class, jobject loader, jclass loo
                              data);
 }
 
+/* JDK 11's form of the same. A class with patches is one of the method handles' own. */
+static jclass define_anonymous(JNIEnv *env, jobject unsafe, jclass host, jbyteArray bytes,
+                               jobjectArray patches)
+{
+    jbyteArray rewritten = host && bytes && !patches ? class_hook_anonymous(env, host, bytes) : NULL;
+
+    if ((*env)->ExceptionCheck(env))
+        return NULL;
+    return real.define_anonymous(env, unsafe, host, rewritten ? rewritten : bytes, patches);
+}
+
 /*
  * Until it has run its program, a child holds a copy of every open file, and so keeps other children from
  * seeing the end of their input. No turn may end in that state, so the whole start is one event.
@@ -291,6 +303,7 @@ static const struct wrapped {
     {NULL, "java/lang/Thread", "sleep0", sleep_nanos, &real.sleep},
     {NULL, "java/lang/Thread", "sleepNanos0", sleep_nanos, &real.sleep},
     {NULL, "java/lang/ClassLoader", "defineClass0", define_class, &real.define_class},
+    {NULL, "jdk/internal/misc/Unsafe", "defineAnonymousClass0", define_anonymous, &real.define_anonymous},
     {NULL, "java/lang/ProcessImpl", "forkAndExec", start_process, &real.start_process},
     {NULL, "java/lang/ProcessEnvironment", "environ", environment, &real.environment},
     {NULL, "jdk/internal/misc/Unsafe", "park", park, &real.park},

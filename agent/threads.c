@@ -1,5 +1,7 @@
 #include "agent/threads.h"
 
+#include "agent/hotspot.h"
+#include "agent/jdk.h"
 #include "agent/jni_util.h"
 #include "agent/mode.h"
 #include "agent/virtual_threads.h"
@@ -32,6 +34,10 @@ static struct {
     jfieldID random_secondary;
 } fields;
 
+/* In place of fields.interrupted, where the JVM hides the flag. */
+static jboolean (*jvm_is_interrupted)(JNIEnv *env, jthread object, jboolean clears);
+static void (*jvm_interrupt)(JNIEnv *env, jthread object);
+
 struct jvm_thread *thread_current(void)
 {
     return current;
@@ -63,7 +69,12 @@ void threads_start(JNIEnv *env)
     fields.id = jni_field(env, class, "tid", "J");
     fields.park_blocker = jni_field(env, class, "parkBlocker", "Ljava/lang/Object;");
     fields.name = jni_field(env, class, "name", "Ljava/lang/String;");
-    fields.interrupted = jni_field(env, class, "interrupted", "Z");
+    if (jdk_traits()->hides_interrupt_flag) {
+        jvm_is_interrupted = hotspot_symbol("JVM_IsInterrupted");
+        jvm_interrupt = hotspot_symbol("JVM_Interrupt");
+    } else {
+        fields.interrupted = jni_field(env, class, "interrupted", "Z");
+    }
     fields.random_seed = jni_field(env, class, "threadLocalRandomSeed", "J");
     fields.random_probe = jni_field(env, class, "threadLocalRandomProbe", "I");
     fields.random_secondary = jni_field(env, class, "threadLocalRandomSecondarySeed", "I");
@@ -255,11 +266,19 @@ void thread_release(struct jvm_thread *thread)
 
 bool thread_is_interrupted(JNIEnv *env, jthread object)
 {
-    return (*env)->GetBooleanField(env, object, fields.interrupted);
+    return fields.interrupted ? (*env)->GetBooleanField(env, object, fields.interrupted)
+                              : jvm_is_interrupted(env, object, false);
 }
 
 void thread_set_interrupted(struct jvm_thread *thread, bool interrupted)
 {
+    if (!fields.interrupted) {
+        if (interrupted)
+            jvm_interrupt(thread->env, thread->object);
+        else
+            jvm_is_interrupted(thread->env, thread->object, true);
+        return;
+    }
     JNIEnv *env = thread->env;
     jthread carrier = thread->is_virtual ? virtual_thread_carrier(env, thread->object) : NULL;
 

@@ -2,6 +2,8 @@
 
 #include "rewriter/names.h"
 
+#define TWO_OBJECTS_AND_SITE OBJECT_DESCRIPTOR OBJECT_DESCRIPTOR "I"
+
 static bool is_named(const struct hooked_method *method, const char *name)
 {
     return name_equals(method->member->name, name);
@@ -33,7 +35,7 @@ static enum method_wrap choose_wrap(struct hooked_method *method)
     if (method->member->flags & ACC_SYNCHRONIZED && method->policy.has_monitors &&
         !is_named(method, "<init>"))
         return method->class->options->capture ? WRAP_HELD : WRAP_MONITOR;
-    return WRAP_NONE;
+    return method->policy.throw_rule ? WRAP_THROW : WRAP_NONE;
 }
 
 /* The body may overwrite local 0, so what the exits need goes into a local of its own. */
@@ -49,6 +51,15 @@ static void load_extra_local(struct hooked_method *method, struct writer *out)
     emit_load(out, VALUE_REFERENCE, (uint32_t)method->edits.extra_local);
 }
 
+static void load_first_argument(struct hooked_method *method, const struct method_type *type,
+                                struct writer *out)
+{
+    if (type->argument_count && type->arguments[0].kind == VALUE_REFERENCE)
+        emit_load(out, VALUE_REFERENCE, has_receiver(method) ? 1 : 0);
+    else
+        emit(out, OP_ACONST_NULL);
+}
+
 static void load_self_and_argument(struct hooked_method *method, const struct method_type *type,
                                    struct writer *out)
 {
@@ -56,17 +67,14 @@ static void load_self_and_argument(struct hooked_method *method, const struct me
         emit_load(out, VALUE_REFERENCE, 0);
     else
         emit(out, OP_ACONST_NULL);
-    if (type->argument_count && type->arguments[0].kind == VALUE_REFERENCE)
-        emit_load(out, VALUE_REFERENCE, has_receiver(method) ? 1 : 0);
-    else
-        emit(out, OP_ACONST_NULL);
+    load_first_argument(method, type, out);
 }
 
 static void call_entry_rule(struct hooked_method *method, struct writer *out)
 {
     const struct rule *rule = method->policy.entry_rule;
     struct method_type type = type_of(method);
-    struct member_ref hook = {REWRITER_BRIDGE, rule->hook, "(" OBJECT_DESCRIPTOR OBJECT_DESCRIPTOR "I)V"};
+    struct member_ref hook = {REWRITER_BRIDGE, rule->hook, "(" TWO_OBJECTS_AND_SITE ")V"};
 
     if (rule->action == RULE_ENTRY_ARGUMENTS) {
         int length = (int)strcspn(rule->descriptor, ")");
@@ -85,18 +93,33 @@ static void call_return_rule(struct hooked_method *method, uint32_t index, struc
     struct method_type type = type_of(method);
     struct value_type result = type.result;
 
-    if (result.kind == VALUE_VOID && type.argument_count && type.arguments[0].kind == VALUE_REFERENCE)
-        emit_load(out, VALUE_REFERENCE, has_receiver(method) ? 1 : 0);
+    if (rule->action == RULE_RETURN && result.kind == VALUE_VOID && type.argument_count &&
+        type.arguments[0].kind == VALUE_REFERENCE)
+        load_first_argument(method, &type, out);
     else if (!has_receiver(method))
         emit(out, OP_ACONST_NULL);
     else if (is_named(method, "<init>"))
         emit_load(out, VALUE_REFERENCE, 0);
     else
         load_extra_local(method, out);
+    if (rule->action == RULE_RETURN_ARGUMENT)
+        load_first_argument(method, &type, out);
     hook_push_site(method, out, hook_site(method, index, rule->site_kind, NULL));
     emit_indexed(out, OP_INVOKESTATIC,
-                 hook_add_filter(method->class, rule, result.kind, OBJECT_DESCRIPTOR "I"));
+                 hook_add_filter(method->class, rule, result.kind,
+                                 rule->action == RULE_RETURN ? OBJECT_DESCRIPTOR "I" : TWO_OBJECTS_AND_SITE));
     hook_cast(method, out, result);
+}
+
+static void call_throw_rule(struct hooked_method *method, struct writer *out)
+{
+    const struct rule *rule = method->policy.throw_rule;
+
+    emit(out, OP_DUP);
+    load_extra_local(method, out);
+    hook_push_site(method, out, hook_site(method, method->code.count - 1, rule->site_kind, NULL));
+    emit_indexed(out, OP_INVOKESTATIC,
+                 hook_add_filter(method->class, rule, VALUE_VOID, TWO_OBJECTS_AND_SITE));
 }
 
 static void push_own_class(struct hooked_method *method, struct writer *out)
@@ -190,9 +213,9 @@ static void begin_wrap(struct hooked_method *method, struct writer *out)
         note_held_monitor(method, out);
     } else if (method->wrap == WRAP_CLASS_INIT) {
         mark_class_init(method, 0, out, BRIDGE_CLASS_INIT_BEGIN, SITE_CLASS_INIT_BEGIN);
-    } else if (!is_named(method, "<init>")) {
+    } else if (method->wrap == WRAP_MUTE && !is_named(method, "<init>")) {
         hook_call(method, out, BRIDGE_MUTE);
-    } else {
+    } else if (method->wrap == WRAP_MUTE) {
         /* No handler can cover both sides of the call that initialises `this`. */
         hook_call(method, &method->after, BRIDGE_MUTE);
         hook_commit(method, method->first_initialized - 1);
@@ -207,7 +230,7 @@ static void call_end_of_wrap(struct hooked_method *method, uint32_t index, struc
         hook_call_at(method, out, BRIDGE_BEFORE_EXIT, hook_site(method, index, SITE_MONITOR_EXIT, NULL));
     } else if (method->wrap == WRAP_CLASS_INIT) {
         mark_class_init(method, index, out, BRIDGE_CLASS_INIT_END, SITE_CLASS_INIT_END);
-    } else {
+    } else if (method->wrap == WRAP_MUTE) {
         hook_call(method, out, BRIDGE_UNMUTE);
     }
 }
@@ -217,6 +240,8 @@ static void plan_handlers(struct hooked_method *method)
     struct writer out = {.arena = method->arena};
 
     call_end_of_wrap(method, method->code.count - 1, &out);
+    if (method->policy.throw_rule)
+        call_throw_rule(method, &out);
     emit(&out, OP_ATHROW);
     method->edits.handler = writer_since(&out, 0);
     if (method->wrap == WRAP_MONITOR) {

@@ -15,6 +15,7 @@ struct call_use {
     const struct rule *result_rule;
     const struct rule *fixed_clock_rule;
     const struct rule *replace_rule;
+    const struct rule *new_rule;
 };
 
 /* Stands for the great majority of callees, which are of no interest. It is never written. */
@@ -34,7 +35,9 @@ static struct call_use *classify_call(struct hooked_class *class, uint16_t const
     use.result_rule = find_rule(class, RULE_CALL_RESULT, &use.ref);
     use.fixed_clock_rule = find_rule(class, RULE_CALL_FIXED_CLOCK, &use.ref);
     use.replace_rule = find_rule(class, RULE_CALL_REPLACE, &use.ref);
-    if (use.access.kind == SITE_NONE && !use.result_rule && !use.fixed_clock_rule && !use.replace_rule)
+    use.new_rule = find_rule(class, RULE_CALL_NEW, &use.ref);
+    if (use.access.kind == SITE_NONE && !use.result_rule && !use.fixed_clock_rule && !use.replace_rule &&
+        !use.new_rule)
         return &ordinary_call;
 
     use.type = descriptor_of_method(use.ref.descriptor, &class->arena, &class->damage);
@@ -131,6 +134,26 @@ static void filter_result(struct hooked_method *method, uint32_t index, const st
     hook_commit(method, index);
 }
 
+/* The verifier takes every copy of an object as initialised once its constructor has been called. */
+static void note_new(struct hooked_method *method, uint32_t index, const struct call_use *use)
+{
+    if (!use->type.argument_count) {
+        emit(&method->before, OP_DUP);
+        emit(&method->after, OP_ACONST_NULL);
+    } else if (use->type.arguments[0].kind == VALUE_REFERENCE) {
+        size_t spilled = spill_operands(method, &use->type);
+
+        emit(&method->before, OP_DUP2);
+        emit_load_arguments(&method->before, use->type.arguments + 1, spilled, method->first_spare_local);
+    } else {
+        return;
+    }
+    emit_indexed(
+        &method->after, OP_INVOKESTATIC,
+        hook_add_filter(method->class, use->new_rule, VALUE_VOID, OBJECT_DESCRIPTOR OBJECT_DESCRIPTOR));
+    hook_commit(method, index);
+}
+
 void hook_invocation(struct hooked_method *method, uint32_t index)
 {
     uint16_t constant = method->code.instructions[index].operand;
@@ -150,6 +173,8 @@ void hook_invocation(struct hooked_method *method, uint32_t index)
         replace_call(method, index, use);
     else if (use->result_rule && !method->policy.is_muted && hook_prepare(method))
         filter_result(method, index, use);
+    else if (use->new_rule && method->policy.notes_new && hook_prepare(method))
+        note_new(method, index, use);
     else if (use->access.kind != SITE_NONE)
         hook_unsafe(method, index, use);
 }

@@ -66,8 +66,10 @@ struct method_policy {
     bool may_watch;
     /* All plain fields and elements are. */
     bool watches_all;
+    bool notes_new;
     const struct rule *entry_rule;
     const struct rule *return_rule;
+    const struct rule *throw_rule;
 };
 
 /* What stands around a method's whole body. */
@@ -78,6 +80,8 @@ enum method_wrap {
     WRAP_HELD,
     WRAP_MUTE,
     WRAP_CLASS_INIT,
+    /* Only the handler that a RULE_THROW row needs. */
+    WRAP_THROW,
 };
 
 struct hooked_method {

@@ -40,7 +40,11 @@ struct method_policy method_policy_of(struct hooked_class *class, const struct c
     policy.entry_rule = method_rule(class, method, RULE_ENTRY_ARGUMENTS);
     if (!policy.entry_rule)
         policy.entry_rule = method_rule(class, method, RULE_ENTRY);
-    policy.return_rule = method_rule(class, method, RULE_RETURN);
+    policy.return_rule = method_rule(class, method, RULE_RETURN_ARGUMENT);
+    if (!policy.return_rule)
+        policy.return_rule = method_rule(class, method, RULE_RETURN);
+    if (policy.return_rule)
+        policy.throw_rule = method_rule(class, method, RULE_THROW);
     policy.has_fixed_clock = method_rule(class, method, RULE_FIXED_CLOCK);
     policy.is_muted = method_rule(class, method, RULE_MUTE);
     policy.guards_classes = options->serial && is_program && !policy.is_muted;
@@ -51,6 +55,7 @@ struct method_policy method_policy_of(struct hooked_class *class, const struct c
     if (!policy.has_points)
         return policy;
 
+    policy.notes_new = is_program || method_rule(class, method, RULE_NOTE_NEW);
     if (!method_rule(class, method, RULE_SKIP_PLAIN)) {
         policy.orders_elements = method_rule(class, method, RULE_ORDER_ELEMENTS);
         policy.orders_plain_unsafe = is_program || method_rule(class, method, RULE_ORDER_UNSAFE);

@@ -39,12 +39,17 @@ static void call_native_target(const struct job *job, struct writer *out)
     struct class_file *file = &job->class->file;
     bool is_static = member->flags & ACC_STATIC;
     struct member_ref target = {file->name, moved_name(job), member->descriptor};
+    const struct rule *rule = job->body_rule;
 
-    if (job->body_rule)
-        target = (struct member_ref){REWRITER_BRIDGE, job->body_rule->hook,
+    if (rule && rule->target) {
+        target.owner = name_equals(rule->target, member->name) ? file->super_name : file->name;
+        target.name = rule->target;
+    } else if (rule) {
+        target = (struct member_ref){REWRITER_BRIDGE, rule->hook,
                                      bridge_stand_in_descriptor(member->descriptor, is_static, job->scratch)};
-    emit_indexed(out, is_static || job->body_rule ? OP_INVOKESTATIC : OP_INVOKESPECIAL,
-                 pool_add_method(&file->pool, target));
+        is_static = true;
+    }
+    emit_indexed(out, is_static ? OP_INVOKESTATIC : OP_INVOKESPECIAL, pool_add_method(&file->pool, target));
 }
 
 /* A Code attribute that passes the arguments on, to the bridge or to the moved native. */
@@ -236,6 +241,8 @@ static bool plan_native(struct job *job)
         job->policy.is_skipped = false;
         return true;
     }
+    if (job->policy.return_rule)
+        return !job->policy.is_skipped && !job->class->options->capture;
     return job->member->flags & ACC_SYNCHRONIZED && job->policy.has_points && !job->class->options->is_jdk;
 }
 
@@ -257,4 +264,21 @@ struct rewritten_method method_rewrite(struct hooked_class *class, const struct 
         }
     }
     return job.result;
+}
+
+/* It is made as a native method that gets a body, so that the other rules apply to it. */
+struct span method_add(struct hooked_class *class, const struct rule *rule, struct arena *scratch)
+{
+    struct class_member member = {
+        .flags = ACC_NATIVE | (rule->target ? ACC_PUBLIC : ACC_SYNTHETIC),
+        .name_index = pool_add_text(&class->file.pool, rule->member_glob),
+        .descriptor_index = pool_add_text(&class->file.pool, rule->descriptor),
+        .name = rule->member_glob,
+        .descriptor = rule->descriptor,
+    };
+    struct job job = {class, &member, scratch, method_policy_of(class, &member), rule, {.is_changed = false}};
+
+    job.policy.is_skipped = false;
+    rewrite_within_limits(&job, (struct span){0}, false);
+    return job.result.bytes;
 }

@@ -27,3 +27,6 @@ struct rewritten_method {
  */
 struct rewritten_method method_rewrite(struct hooked_class *class, const struct class_member *member,
                                        bool allows_extras, struct arena *scratch);
+
+/* The method_info that a RULE_ADD_METHOD row describes. */
+struct span method_add(struct hooked_class *class, const struct rule *rule, struct arena *scratch);

@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "rewriter/class_shapes.h"
 #include "rewriter/method_rewriter.h"
+#include "rewriter/names.h"
 #include "rewriter/site_table.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@ struct class_output {
     struct hooked_class class;
     struct rewritten_method *methods;
     uint32_t method_count;
+    struct writer added_methods;
     /* The count and the fields. */
     struct writer fields;
     bool is_changed;
@@ -64,6 +66,31 @@ static bool rewrite_fields(struct class_output *output)
     return count <= UINT16_MAX && !class->file.pool.overflowed;
 }
 
+static bool needs_method(const struct member_list *methods, const struct rule *rule)
+{
+    bool is_alias = rule->target && !name_equals(rule->target, rule->member_glob);
+
+    return !member_list_find(methods, rule->member_glob, rule->descriptor) &&
+           (!is_alias || member_list_find(methods, rule->target, rule->descriptor));
+}
+
+static void add_methods(struct class_output *output, struct arena *scratch)
+{
+    struct hooked_class *class = &output->class;
+
+    output->added_methods.arena = &class->arena;
+    for (size_t i = 0; i < class->rules.methods.count && output->method_count < UINT16_MAX; i++) {
+        const struct rule *rule = class->rules.methods.rows[i];
+        if (rule->action != RULE_ADD_METHOD || !needs_method(&class->file.methods, rule))
+            continue;
+
+        struct span method = method_add(class, rule, scratch);
+        writer_span(&output->added_methods, method);
+        output->method_count += method.size != 0;
+        output->is_changed = true;
+    }
+}
+
 static void rewrite_methods(struct class_output *output, bool allows_extras)
 {
     struct hooked_class *class = &output->class;
@@ -86,6 +113,7 @@ static void rewrite_methods(struct class_output *output, bool allows_extras)
         if (class->damage.found)
             output->damaged_method = &methods->items[i];
     }
+    add_methods(output, &scratch);
     arena_free(&scratch);
 }
 
@@ -160,6 +188,7 @@ static void write_class(const struct class_output *output, struct writer *out)
         writer_span(out, output->methods[i].bytes);
     for (unsigned i = 0; i < file->methods.count; i++)
         writer_span(out, output->methods[i].moved_native);
+    writer_span(out, writer_since(&output->added_methods, 0));
     writer_u2(out, file->attributes.count);
     writer_span(out, file->attributes.bytes);
 }
@@ -168,7 +197,7 @@ static void write_class(const struct class_output *output, struct writer *out)
 static size_t size_bound(const struct class_output *output, size_t original_size)
 {
     const struct class_file *file = &output->class.file;
-    size_t size = original_size + file->pool.added.size + output->fields.size;
+    size_t size = original_size + file->pool.added.size + output->fields.size + output->added_methods.size;
 
     for (unsigned i = 0; i < file->methods.count; i++)
         if (output->methods[i].is_changed)

@@ -3,6 +3,9 @@
 #include "common/memory.h"
 
 #define CONCURRENT "java/util/concurrent/"
+#define UNSAFE "jdk/internal/misc/Unsafe"
+#define OBJECT "Ljava/lang/Object;"
+#define ADDRESS OBJECT "J"
 #define VAR_HANDLE "java/lang/invoke/VarHandle"
 
 #define VIRTUAL "java/lang/VirtualThread"
@@ -22,8 +25,14 @@ const char *const rewrite_tools[] = {
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 const struct rule rewrite_rules[] = {
+    /* What the bridge calls, and JDK 11 lacks. */
+    {UNSAFE, "getReference", "(" ADDRESS ")" OBJECT, RULE_ADD_METHOD, .target = "getObject"},
+    {UNSAFE, "getReferenceVolatile", "(" ADDRESS ")" OBJECT, RULE_ADD_METHOD, .target = "getObjectVolatile"},
+    {UNSAFE, "putReference", "(" ADDRESS OBJECT ")V", RULE_ADD_METHOD, .target = "putObject"},
+    {"java/lang/Class", "isHidden", "()Z", RULE_ADD_METHOD, "isAnonymous"},
+
     /* Unsafe is hooked at its callers, because the JIT replaces its methods. */
-    {"jdk/internal/misc/Unsafe", "*", NULL, RULE_SKIP},
+    {UNSAFE, "*", NULL, RULE_SKIP},
     {"java/lang/SyncPoint*", "*", NULL, RULE_SKIP, .in_all_classes = true},
 
     /* These initialisers run before the bridge exists. */

@@ -31,6 +31,12 @@ enum rule_action {
      * passes its first argument in place of self if that is a reference.
      */
     RULE_RETURN,
+    /* result = hook(result, Object self, Object firstArgument, int site) in place of that. */
+    RULE_RETURN_ARGUMENT,
+    /* hook(Object exception, Object self, int site) as an exception leaves it. It needs a return rule too. */
+    RULE_THROW,
+    /* The RULE_CALL_NEW rows apply in it, as they do in all of the program's classes. */
+    RULE_NOTE_NEW,
     /* The native moves to a prefixed name, and the method becomes `return hook(Object self, arguments)`. */
     RULE_NATIVE_BODY,
     /* Its aaload and aastore are points. */
@@ -41,6 +47,11 @@ enum rule_action {
     RULE_WATCH,
     /* Names no method: the class gets a transient synthetic field of this name and descriptor. */
     RULE_ADD_FIELD,
+    /*
+     * A class that lacks this instance method gets it. It is public and calls `target`, which is the
+     * superclass's if it has the same name. With no target it is for the bridge, and calls the hook.
+     */
+    RULE_ADD_METHOD,
 
     /* These name a field by the class that declares it, and apply wherever it is accessed. */
 
@@ -64,6 +75,8 @@ enum rule_action {
      * and if the row has a kind of site, the site is its last.
      */
     RULE_CALL_REPLACE,
+    /* hook(Object made, Object firstArgument) after a call of a constructor; see RULE_NOTE_NEW. */
+    RULE_CALL_NEW,
 };
 
 struct rule {
@@ -76,6 +89,7 @@ struct rule {
     const char *hook;
     enum site_kind site_kind;
     bool in_all_classes;
+    const char *target;
 };
 
 extern const struct rule rewrite_rules[];

@@ -1,18 +1,16 @@
 #include "tests/support/jdk.h"
 
 #include "common/memory.h"
-#include "tests/support/files.h"
 #include "tests/support/process.h"
 #include "tests/support/test.h"
 
-static int version_of(const char *home)
+static int version_of(const char *java)
 {
-    char *path = memory_format("%s/release", home);
-    char *value = file_find_line(path, "JAVA_VERSION=\"");
-    int version = value ? (int)strtol(value, NULL, 0) : 0;
+    struct process launcher = PROCESS_RUN(java, "-fullversion");
+    const char *quote = strchr(launcher.err, '"');
+    int version = quote ? (int)strtol(quote + 1, NULL, 0) : 0;
 
-    free(value);
-    free(path);
+    process_free(&launcher);
     return version;
 }
 
@@ -25,17 +23,18 @@ const struct jdk *jdk_list(void)
 
     if (list)
         return list;
-    finder = PROCESS_RUN("scripts/find-jdks");
+    finder = PROCESS_RUN("scripts/find-jdks", "11");
     process_assert_status(&finder, 0);
     for (char *home = strtok_r(finder.out, "\n", &rest); home; home = strtok_r(NULL, "\n", &rest)) {
         list = memory_grow(list, &capacity, count + 2, sizeof(*list));
-        list[count] = (struct jdk){.home = memory_string(home), .version = version_of(home)};
+        list[count] = (struct jdk){.home = memory_string(home)};
         list[count].java = jdk_tool(&list[count], "java");
+        list[count].version = version_of(list[count].java);
         count++;
     }
     process_free(&finder);
     if (!list)
-        fail_msg("no JDK of version 17 or later was found; name one in REWEAVE_JDKS");
+        fail_msg("no JDK was found; name one in REWEAVE_JDKS");
     return list;
 }
 

@@ -45,16 +45,23 @@ public class Mishaps {
         work(100);
         System.out.println("warmed up");
         switch (args[0]) {
-            case "halt" -> Runtime.getRuntime().halt(7);
-            case "crash" -> crash();
-            case "memory" -> fillHeap();
-            case "busy" -> work(50_000);
-            default -> {
+            case "halt":
+                Runtime.getRuntime().halt(7);
+                break;
+            case "crash":
+                crash();
+                break;
+            case "memory":
+                fillHeap();
+                break;
+            case "busy":
+                work(50_000);
+                break;
+            default:
                 while (isEmpty("enough")) {
                     work(10);
                     Thread.sleep(10);
                 }
-            }
         }
         System.out.println("finished");
     }

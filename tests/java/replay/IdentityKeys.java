@@ -1,3 +1,4 @@
+// jdk: 17
 // Prints identity hashes, and tables whose order depends on them.
 import java.lang.reflect.Method;
 import java.util.HashSet;

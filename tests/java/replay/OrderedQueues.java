@@ -8,7 +8,15 @@ import java.util.concurrent.TimeUnit;
 public class OrderedQueues {
     private static final int ROUNDS = 1_000;
 
-    record Alarm(long time, int owner) implements Delayed {
+    static final class Alarm implements Delayed {
+        final long time;
+        final int owner;
+
+        Alarm(long time, int owner) {
+            this.time = time;
+            this.owner = owner;
+        }
+
         @Override
         public long getDelay(TimeUnit unit) {
             return unit.convert(time - System.nanoTime(), TimeUnit.NANOSECONDS);

@@ -41,7 +41,7 @@ public class ProxiesAndLoaders {
             IntSupplier proxy =
                     (IntSupplier) Proxy.newProxyInstance(loader, new Class<?>[] {IntSupplier.class},
                             (self, method, values) -> method.invoke(plugin, values));
-            return IntStream.generate(proxy).limit(500).boxed().toList().hashCode();
+            return IntStream.generate(proxy).limit(500).reduce(1, (hash, next) -> 31 * hash + next);
         });
     }
 }

@@ -103,8 +103,8 @@ public class LinkAll {
 
         @Override
         public Class<?> load(String name) {
-            if (defined.get(name) instanceof LinkageError error) {
-                throw error;
+            if (defined.get(name) instanceof LinkageError) {
+                throw(LinkageError) defined.get(name);
             }
             return (Class<?>) defined.get(name);
         }

@@ -612,6 +612,11 @@ public final class SyncPointRecorder extends SyncPointVirtual {
         return logHash(t, o, mode == RECORDING ? SyncPointKeys.key(t, o) : knownHash(o));
     }
 
+    /** Is Class.isHidden on JDK 11, which appends an address to the name of such a class. */
+    static boolean isAnonymous(Object type) {
+        return ((Class<?>) type).getName().indexOf('/') >= 0;
+    }
+
     /** While the JVM starts, String.hashCode would initialise its helpers before what they depend on. */
     private static int nameHash(Class<?> type) {
         if (mode != 0) {
