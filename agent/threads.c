@@ -207,28 +207,15 @@ void thread_unmount(void)
     current = carrier_itself;
 }
 
-static jthread own_object(void)
+void thread_lend_to_carrier(struct jvm_thread *thread, jthread carrier)
 {
-    jthread object;
-
-    return (*agent.jvmti)->GetCurrentThread(agent.jvmti, &object) == JVMTI_ERROR_NONE ? object : NULL;
+    bind(thread->env, carrier, thread->state);
 }
 
-void thread_lend_to_carrier(struct jvm_thread *thread)
+void thread_reclaim_carrier(JNIEnv *env, jthread carrier)
 {
-    jthread carrier = own_object();
-
-    if (carrier)
-        bind(thread->env, carrier, thread->state);
-}
-
-void thread_reclaim_carrier(JNIEnv *env)
-{
-    jthread carrier = own_object();
-
-    if (carrier)
-        (*env)->SetLongField(env, carrier, fields.state,
-                             (jlong)(uintptr_t)(carrier_itself ? carrier_itself->state : NULL));
+    (*env)->SetLongField(env, carrier, fields.state,
+                         (jlong)(uintptr_t)(carrier_itself ? carrier_itself->state : NULL));
 }
 
 void thread_end(void)

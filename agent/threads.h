@@ -81,8 +81,8 @@ void thread_mount(JNIEnv *env, struct jvm_thread *thread);
 void thread_unmount(void);
 
 /* Within that bracket, these make the bridge too take the carrier for the thread. */
-void thread_lend_to_carrier(struct jvm_thread *thread);
-void thread_reclaim_carrier(JNIEnv *env);
+void thread_lend_to_carrier(struct jvm_thread *thread, jthread carrier);
+void thread_reclaim_carrier(JNIEnv *env, jthread carrier);
 
 /* Ends control of the current thread without telling the mode. */
 void thread_release(struct jvm_thread *thread);

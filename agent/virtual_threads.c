@@ -87,7 +87,7 @@ static void JNICALL starting(JNIEnv *env, jclass hooks, jthread child, jobject c
         thread_spawn(thread_active(), child);
 }
 
-/* Until begun(), a thread may not wait for its turn: JVMTI waits for every mounting to be complete. */
+/* Until begin(), a thread may not wait for its turn: JVMTI waits for every mounting to be complete. */
 static void JNICALL mounted(JNIEnv *env, jclass hooks, jthread object, jint site)
 {
     struct jvm_thread *thread = controlled(env, object);
@@ -97,12 +97,9 @@ static void JNICALL mounted(JNIEnv *env, jclass hooks, jthread object, jint site
         agent.mode->mounted(thread);
 }
 
-static void JNICALL begun(JNIEnv *env, jclass hooks, jint site)
+static void JNICALL begin(JNIEnv *env, jclass hooks, jthread object)
 {
-    jthread object;
-
-    if (jdk.class && (*agent.jvmti)->GetCurrentThread(agent.jvmti, &object) == JVMTI_ERROR_NONE)
-        thread_begin_virtual(env, object);
+    thread_begin_virtual(env, object);
 }
 
 static void JNICALL unmounting(JNIEnv *env, jclass hooks, jthread object, jobject unused, jint site)
@@ -112,25 +109,25 @@ static void JNICALL unmounting(JNIEnv *env, jclass hooks, jthread object, jobjec
     thread_unmount();
 }
 
-static void JNICALL ending(JNIEnv *env, jclass hooks, jthread object, jobject unused, jint site)
+static void JNICALL begin_end(JNIEnv *env, jclass hooks, jthread object, jthread carrier)
 {
     struct jvm_thread *thread = controlled(env, object);
 
     if (!thread)
         return;
     thread_mount(env, thread);
-    thread_lend_to_carrier(thread);
+    thread_lend_to_carrier(thread, carrier);
     /* The write of its last state, after which others may see that it has ended. */
     if (thread_active())
         agent.mode->event(thread, site_point(SITE_WRITE), (struct subject){.object = object});
 }
 
-static void JNICALL ended(JNIEnv *env, jclass hooks, jthread object, jint site)
+static void JNICALL end(JNIEnv *env, jclass hooks, jthread object, jthread carrier)
 {
     if (!controlled(env, object))
         return;
     thread_end();
-    thread_reclaim_carrier(env);
+    thread_reclaim_carrier(env, carrier);
     thread_unmount();
 }
 
@@ -209,16 +206,17 @@ static void JNICALL yielded(JNIEnv *env, jclass hooks, jthread object, jint site
         agent.mode->event(thread_active(), site_point(SITE_YIELD), (struct subject){0});
 }
 
-#define ON_ENTRY "(Ljava/lang/Object;Ljava/lang/Object;I)V"
-#define ON_RETURN "(Ljava/lang/Object;I)V"
+#define OBJECT "Ljava/lang/Object;"
+#define ON_ENTRY "(" OBJECT OBJECT "I)V"
+#define ON_RETURN "(" OBJECT "I)V"
 
 static const JNINativeMethod NATIVES[] = {
     {"starting", ON_ENTRY, starting},
     {"mounted", ON_RETURN, mounted},
-    {"begun", "(I)V", begun},
+    {"begin", "(" OBJECT ")V", begin},
     {"unmounting", ON_ENTRY, unmounting},
-    {"ending", ON_ENTRY, ending},
-    {"ended", ON_RETURN, ended},
+    {"beginEnd", "(" OBJECT OBJECT ")V", begin_end},
+    {"end", "(" OBJECT OBJECT ")V", end},
     {"beginPark", "()Z", begin_park},
     {"givePermit", "()V", give_permit},
     {"parked", ON_RETURN, parked},

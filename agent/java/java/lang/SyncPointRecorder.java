@@ -221,7 +221,7 @@ public final class SyncPointRecorder extends SyncPointVirtual {
             return;
         }
         if (mode == SERIAL) {
-            if (hasCarriers && mayAct(t)) {
+            if (mayAct(t)) {
                 stepAside();
             }
             serial(t, o, 0, entry(o, site), site);
@@ -485,6 +485,7 @@ public final class SyncPointRecorder extends SyncPointVirtual {
         if (mayAct(t)) {
             if (unsafe.getInt(sites + (long) site * SITE_SIZE + SITE_OFFSET)
                     != unsafe.getInt(serialFlags + EPOCH)) {
+                stepAside();
                 guardClass(t, site);
             }
         } else if (t == 0 && mode == SERIAL && state() == 0) {

@@ -28,15 +28,9 @@ public abstract class SyncPointVirtual {
 
     public static native void interruptedWait(Object thread, Object unused, int site);
 
-    public static native void begun(int site);
-
     public static native void mounted(Object thread, int site);
 
     public static native void unmounting(Object thread, Object unused, int site);
-
-    public static native void ending(Object thread, Object unused, int site);
-
-    public static native void ended(Object thread, int site);
 
     public static native void yielding(Object thread, Object unused, int site);
 
@@ -45,6 +39,20 @@ public abstract class SyncPointVirtual {
     public static native void parked(Object thread, int site);
 
     public static native void polled(Object unused, int site);
+
+    // These three pass the current thread, which JVMTI would not give once the JVM is shutting down.
+
+    public static void begun(int site) {
+        begin(Thread.currentThread());
+    }
+
+    public static void ending(Object thread, Object unused, int site) {
+        beginEnd(thread, Thread.currentThread());
+    }
+
+    public static void ended(Object thread, int site) {
+        end(thread, Thread.currentThread());
+    }
 
     public static void polling(int file, int event, long nanos, BooleanSupplier isOpen, int site) {
         polling(file);
@@ -63,7 +71,7 @@ public abstract class SyncPointVirtual {
 
     /** In a replay, frees the carrier if the thread's turn is over and it is not pinned. */
     static void stepAside() {
-        if (mayStepAside()) {
+        if (hasCarriers && mayStepAside()) {
             mute();
             try {
                 Thread.yield();
@@ -103,6 +111,12 @@ public abstract class SyncPointVirtual {
 
     /** Stands in for the call that would keep the classes that the scheduler loads from the rewriter. */
     public static void hideFrames(Object thread, boolean hides) {}
+
+    private static native void begin(Object thread);
+
+    private static native void beginEnd(Object thread, Object carrier);
+
+    private static native void end(Object thread, Object carrier);
 
     /** Returns true if the park is to return at once. */
     private static native boolean beginPark();
