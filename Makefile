@@ -97,6 +97,7 @@ $(AGENT): | $(BUILD)/gen/exports.map
 $(COMMAND) $(AGENT): private LIBS += -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
 
 include agent/agent.mk
+include page/page.mk
 include junit/junit.mk
 
 # Java programs
@@ -170,7 +171,7 @@ include bench/peers/peers.mk
 # Style
 
 SOURCE_FOLDERS := $(MODULES) $(wildcard agent tests bench examples junit)
-FORMATTED = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.java')
+FORMATTED = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.java' -o -path 'page/*.js')
 SHELL_SCRIPTS = $(shell grep -rlIE '^.!.*\b(ba)?sh$$' .ci scripts $(SOURCE_FOLDERS))
 TIDIED := $(patsubst %.o,%.tidy,$(call objects,$(SOURCE_FOLDERS) tests/faults tests/support bench/peers))
 
@@ -183,7 +184,7 @@ $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
 
 objects: $(TIDIED:.tidy=.o)
 
-lint: lint-format lint-shell $(TIDIED) ## run clang-format, shellcheck and clang-tidy
+lint: lint-format lint-shell $(TIDIED) ## run clang-format, shellcheck, clang-tidy and tsc
 
 lint-format:
 	@echo clang-format && clang-format --dry-run --Werror $(FORMATTED)
@@ -191,7 +192,7 @@ lint-format:
 lint-shell:
 	shellcheck --external-sources $(SHELL_SCRIPTS)
 
-format: ## format the C and Java sources in place
+format: ## format the C, Java and JavaScript sources in place
 	@clang-format -i $(FORMATTED)
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -30,8 +30,9 @@ int command_flush_output(int status)
 static bool check_own_file(const struct arguments *arguments, const struct option *report,
                            struct error *error)
 {
-    static const struct option *const files[] = {&option_near, &option_config, &option_output, &option_json,
-                                                 &option_junit_xml};
+    static const struct option *const files[] = {&option_near,    &option_config,    &option_output,
+                                                 &option_json,    &option_junit_xml, &option_html,
+                                                 &option_perfetto};
     const char *path = arguments_text(arguments, report);
     bool is_taken = false;
 
@@ -58,7 +59,9 @@ static struct json *open_reports(const struct arguments *arguments, struct error
     const char *xml = arguments_text(arguments, &option_junit_xml);
 
     if (!check_own_file(arguments, &option_json, error) ||
-        !check_own_file(arguments, &option_junit_xml, error) || (xml && !empty_file(xml, error)))
+        !check_own_file(arguments, &option_junit_xml, error) ||
+        !check_own_file(arguments, &option_html, error) ||
+        !check_own_file(arguments, &option_perfetto, error) || (xml && !empty_file(xml, error)))
         return NULL;
     return json_create(arguments_text(arguments, &option_json), error);
 }

@@ -37,6 +37,10 @@ const struct option option_time = {"--time", NULL, OPTION_SECONDS, "SECONDS",
                                    "how long to search (default 10)"};
 const struct option option_junit_xml = {"--junit-xml", NULL, OPTION_TEXT, "FILE",
                                         "write the results to FILE as JUnit XML"};
+const struct option option_html = {"--html", NULL, OPTION_TEXT, "FILE",
+                                   "write the timeline to FILE as a page for a browser"};
+const struct option option_perfetto = {"--perfetto", NULL, OPTION_TEXT, "FILE",
+                                       "write the timeline to FILE as a trace for Perfetto"};
 const struct option option_include = {"--include", NULL, OPTION_LIST, "PATTERN",
                                       "hook monitors and accesses only in matching methods"};
 const struct option option_exclude = {"--exclude", NULL, OPTION_LIST, "PATTERN",

@@ -1,6 +1,7 @@
 /* reweave show: describes a schedule, and runs nothing. */
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/show_files.h"
 #include "report/listing.h"
 #include "report/summary.h"
 
@@ -26,11 +27,15 @@ static bool run(struct invocation *invocation, struct error *error)
         putchar('\n');
         shown = listing_print(stdout, input.reader, error);
     }
+    if (shown && show_files_are_wanted(&invocation->arguments))
+        shown =
+            show_files_write(invocation, &(struct view_input){name, input.path, manifest, input.path}, error);
     input_close(&input);
     return shown;
 }
 
-static const struct option *const options[] = {&option_events, NULL};
+static const struct option *const options[] = {&option_events, &option_html, &option_sources,
+                                               &option_perfetto, NULL};
 
 const struct command command_show = {
     .syntax.name = "show",

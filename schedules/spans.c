@@ -17,6 +17,24 @@ enum {
     ENTRY_BYTES = HEADER_BYTES + LIMIT_SPANS * SPAN_BYTES,
 };
 
+const char *span_kind_text(enum span_kind kind)
+{
+    static const char *const TEXTS[SPAN_KINDS] = {
+        "on a processor", "in the run queue", "in a futex wait", "parks", "waits", "sleeps"};
+
+    return TEXTS[kind];
+}
+
+uint64_t spans_origin(const struct spans *spans)
+{
+    uint64_t origin = UINT64_MAX;
+
+    for (size_t i = 0; i < spans->count; i++)
+        if (spans->items[i].start < origin)
+            origin = spans->items[i].start;
+    return origin;
+}
+
 void spans_add(struct spans *spans, struct span span)
 {
     if (spans->count == LIMIT_SPANS) {

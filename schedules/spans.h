@@ -39,6 +39,12 @@ struct spans {
     uint64_t lost_events;
 };
 
+/* Such as "in the run queue". */
+const char *span_kind_text(enum span_kind kind);
+
+/* The earliest start. */
+uint64_t spans_origin(const struct spans *spans);
+
 void spans_add(struct spans *spans, struct span span);
 void spans_free(struct spans *spans);
 

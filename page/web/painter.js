@@ -1,0 +1,303 @@
+/* Paints the part of a scene that a chart shows. Whatever shares a pixel with its neighbour is skipped. */
+
+/**
+ * @typedef {{x: number, y: number, width: number, height: number, step: Step|undefined, tip: () => string}}
+ * Target
+ */
+
+const AXIS_HEIGHT = 20;
+const TICK_SPACING = 110;
+const BADGE_RADIUS = 8;
+/** With more arrows in sight than this, only those that matter are drawn. */
+const ARROW_LIMIT = 150;
+
+class Painter {
+    /**
+     * @param {Chart} chart
+     * @param {Pen} pen
+     */
+    constructor(chart, pen) {
+        this.chart = chart;
+        this.scene = chart.scene;
+        this.pen = pen;
+        /** @type {Target[]} What can be pointed at, the topmost last. */
+        this.targets = [];
+    }
+
+    paint() {
+        const {chart, pen} = this;
+        const lanes = this.scene.lanes.filter(lane => chart.yOf(lane) < chart.height &&
+                                                  chart.yOf(lane) + lane.height > 0);
+
+        for (const lane of lanes) {
+            if (lane.thread === chart.selected?.thread)
+                pen.box(0, chart.yOf(lane), chart.width, lane.height, 'stripe');
+            pen.box(0, chart.yOf(lane) + lane.height - 1, chart.width, 1, 'wait');
+            this.paintLine(lane);
+            this.paintBars(lane);
+        }
+        this.paintArrows();
+        for (const lane of lanes)
+            this.paintLabels(lane, this.paintMarks(lane));
+        pen.box(0, 0, chart.gutter, chart.height, 'panel');
+        for (const lane of lanes)
+            this.paintName(lane);
+        this.paintAxis();
+        return this.targets;
+    }
+
+    /**
+     * The marks in sight, and one more on each side.
+     * @param {Lane} lane
+     */
+    marksInSight(lane) {
+        const beyond = (/** @type {number} */ x) =>
+            firstThat(lane.marks, step => this.chart.xOf(this.scene.position(step)) > x);
+        return lane.marks.slice(Math.max(0, beyond(this.chart.gutter) - 1), beyond(this.chart.width) + 1);
+    }
+
+    /** @param {number} position */
+    clampedX(position) {
+        return clamp(this.chart.xOf(position), -10, this.chart.width + 10);
+    }
+
+    /**
+     * Thin for as long as the thread lives, and thick through each of its turns.
+     * @param {Lane} lane
+     */
+    paintLine(lane) {
+        const {position} = this.scene;
+        const y = this.chart.yOf(lane) + lane.base;
+        const first = lane.marks[0];
+        const last = lane.marks[lane.marks.length - 1];
+        if (!first)
+            return;
+        const left = this.clampedX(first.op === 'begin' || data.first === 1 ? position(first) : -Infinity);
+
+        this.pen.box(left, y - 0.5, this.clampedX(last.op === 'end' ? position(last) : Infinity) - left, 1,
+                     'line');
+        let painted = -Infinity;
+        for (const step of data.isReplay ? this.marksInSight(lane) : []) {
+            const next = steps[step.row + 1];
+            const from = Math.max(painted, this.clampedX(position(step)));
+            const to = next?.thread === step.thread ? Math.ceil(this.clampedX(position(next))) : from;
+            if (to > from) {
+                this.pen.box(from, y - 1.5, to - from, 3, 'running');
+                painted = to;
+            }
+        }
+    }
+
+    /** @param {Lane} lane */
+    paintBars(lane) {
+        const {chart, pen} = this;
+        /** @type {Record<string, number>} */
+        const painted = {};
+
+        for (const bar of lane.bars) {
+            const left = this.clampedX(bar.from);
+            const right = Math.max(this.clampedX(bar.to), left + 1);
+            if (right < chart.gutter || left > chart.width)
+                continue;
+            const layer = bar.kind === 'kernel' ? bar.fill : bar.y;
+            if (right < painted[layer] + 0.5)
+                continue;
+            painted[layer] = right;
+
+            const y = chart.yOf(lane) + bar.y;
+            const box = {x: left, y: y - BAR_HEIGHT / 2, width: right - left, height: BAR_HEIGHT};
+            const label = bar.nanos ? `${bar.label}, ${duration(bar.nanos)}` : bar.label;
+            const textX = Math.max(left, chart.gutter) + (bar.y === lane.base && bar.step ? 13 : 5);
+
+            this.targets.push({...box, step: bar.step, tip: () => `${lane.thread.name}: ${label}`});
+            if (bar.kind === 'preempted') {
+                pen.path('preempted', 2, [5, 4], path => (path.moveTo(left, y), path.lineTo(right, y)));
+                continue;
+            }
+            pen.box(box.x, box.y, box.width - (box.width > 4 ? 1 : 0), box.height, bar.fill,
+                    bar.kind === 'blocked' && box.width > 4 ? 'failure' : '');
+            if (right - textX > 36 && !(bar.y === lane.base && bar.step?.chapter && left > chart.gutter))
+                pen.text(label, textX, y + 0.5, Math.min(right, chart.width) - textX - 9,
+                         bar.kind === 'wait' ? 'faint' : 'text', SMALL_FONT);
+        }
+    }
+
+    paintArrows() {
+        const {chart, scene} = this;
+        const [first, last] = [chart.positionAt(chart.gutter), chart.positionAt(chart.width)];
+        const inSight =
+            scene.arrows.filter(({from, to}) => Math.max(scene.position(from), scene.position(to)) >= first &&
+                                    Math.min(scene.position(from), scene.position(to)) <= last);
+        const isChosen = (/** @type {Arrow} */ arrow) =>
+            arrow.from === chart.selected || arrow.to === chart.selected;
+        const toned = inSight.filter(arrow => arrow.tone !== 'edge');
+        const shown = inSight.length <= ARROW_LIMIT ? inSight : new Set([
+            ...toned.slice(-ARROW_LIMIT),
+            ...inSight.filter(arrow => isChosen(arrow) || arrow.to.chapter).slice(-ARROW_LIMIT),
+        ]);
+
+        for (const arrow of shown) {
+            const isPlain = arrow.tone === 'edge';
+            const matters = !isPlain || isChosen(arrow) || arrow.to.chapter > 0;
+            this.pen.context.globalAlpha = matters ? 1 : inSight.length > 25 ? 0.3 : 0.65;
+            this.pen.arrow(chart.pointOf(arrow.from), chart.pointOf(arrow.to),
+                           isPlain && isChosen(arrow) ? 'accent' : arrow.tone, matters ? 1.75 : 1,
+                           arrow.tone === 'race' ? [5, 3] : [], arrow.to.chapter ? BADGE_RADIUS + 3 : 6);
+        }
+        this.pen.context.globalAlpha = 1;
+    }
+
+    /**
+     * Returns those that it painted.
+     * @param {Lane} lane
+     */
+    paintMarks(lane) {
+        const {chart} = this;
+        const inSight = this.marksInSight(lane);
+        const y = chart.yOf(lane) + lane.base;
+        const isKey = (/** @type {Step} */ step) => step.chapter > 0 || step === chart.selected;
+        const xOf = (/** @type {Step} */ step) => chart.xOf(this.scene.position(step));
+        const painted = [-Infinity, -Infinity, -Infinity];
+        /** @type {Step[]} */
+        const shown = [];
+
+        inSight.forEach((step, index) => {
+            const x = xOf(step);
+            const rank = chart.matches?.has(step) ? 2 : toneOf(step) ? 1 : 0;
+            if (!isKey(step) && x - painted[rank] < 3)
+                return;
+            const isCrowded =
+                x - painted[0] < 8 || (index + 1 < inSight.length && xOf(inSight[index + 1]) - x < 8);
+            painted[rank] = x;
+            shown.push(step);
+            if (rank === 2)
+                this.pen.box(x - (isCrowded ? 2 : 7), y - 9, isCrowded ? 4 : 14, 18, 'match');
+            if (!isKey(step))
+                this.paintMark(step, x, y, isCrowded);
+        });
+        for (const step of shown.filter(isKey))
+            this.paintMark(step, xOf(step), y, false);
+        return shown;
+    }
+
+    /**
+     * @param {Step} step
+     * @param {number} x
+     * @param {number} y
+     * @param {boolean} isCrowded
+     */
+    paintMark(step, x, y, isCrowded) {
+        const {pen} = this;
+        const colour = toneOf(step) || 'running';
+        const radius = step.chapter ? BADGE_RADIUS : isCrowded ? 2 : 6;
+
+        if (step === this.chart.selected)
+            pen.circle(x, y, radius + 3, 'chosen', 'accent', 2);
+        if (step.chapter) {
+            const number = String(step.chapter);
+            pen.circle(x, y, radius - 0.5, colour);
+            pen.text(number, x - pen.measure(number, `bold ${SMALL_FONT}`) / 2, y + 0.5, Infinity, 'back',
+                     `bold ${SMALL_FONT}`);
+        } else if (isCrowded) {
+            pen.box(x - 0.5, y - 3.5, 1, 7, toneOf(step) || 'edge');
+        } else if (step.op === 'read' || step.op === 'write' || step.op === 'update') {
+            pen.circle(x, y, 3.5, step.op === 'read' ? 'back' : colour, colour);
+        } else {
+            pen.box(x - 1.5, y - 5, 3, 10, colour);
+        }
+        this.targets.push({
+            x: x - radius,
+            y: y - BADGE_RADIUS,
+            width: 2 * radius,
+            height: 2 * BADGE_RADIUS,
+            step,
+            tip: () => `${step.thread.name} ${step.text}\n${placeOf(step.userFrame)?.at ?? ''}`,
+        });
+    }
+
+    /**
+     * A label stands over its mark, to the right or else to the left, where no more important one does.
+     * @param {Lane} lane
+     * @param {Step[]} marks
+     */
+    paintLabels(lane, marks) {
+        const {chart, pen} = this;
+        const y = chart.yOf(lane) + lane.base - 19;
+        const weight = (/** @type {Step} */ step) => step === chart.selected ? 3 :
+            !step.chapter                                                    ? 0 :
+            toneOf(step)                                                     ? 2 :
+                                                                               1;
+        const xOf = (/** @type {Step} */ step) => chart.xOf(this.scene.position(step));
+        /** @type {[number, number][]} */
+        const taken = [[-Infinity, chart.gutter], [chart.width, Infinity]];
+
+        if (lane.base < LABEL_HEIGHT)
+            return;
+        for (const [index, step] of [...marks.entries()].sort((a, b) => weight(b[1]) - weight(a[1]))) {
+            const x = xOf(step);
+            const isKey = weight(step) > 0;
+            const next =
+                marks.slice(index + 1, isKey ? undefined : index + 2).find(other => !isKey || weight(other));
+            const limit =
+                Math.min(next ? xOf(next) : Infinity, ...taken.map(([from]) => from > x ? from : Infinity));
+            const start = Math.max(...taken.map(([, to]) => to < x ? to : -Infinity));
+            const [right, left] = [limit - x - 10, isKey ? x - start - 6 : 0];
+            if (Math.max(right, left) < 60 || taken.some(([from, to]) => from <= x && x <= to) ||
+                (!isKey && step.opens && step.opens.kind !== 'preempted'))
+                continue;
+
+            const font = isKey ? BOLD_FONT : SMALL_FONT;
+            const wanted = Math.min(pen.measure(step.text, font), 520);
+            const goesRight = right >= wanted || right >= left;
+            const width = Math.min(wanted, goesRight ? right : left);
+            const from = goesRight ? x - 4 : x + 4 - width;
+
+            pen.text(step.text, from, y, width, isKey ? toneOf(step) || 'text' : 'faint', font, true);
+            taken.push([from - 2, from + width + 2]);
+        }
+    }
+
+    /** @param {Lane} lane */
+    paintName(lane) {
+        const {chart, pen} = this;
+        const {thread} = lane;
+        const y = chart.yOf(lane);
+        const hasFailed = thread.isInCycle || thread === failure?.thread;
+
+        pen.box(0, y + lane.height - 1, chart.gutter, 1, 'line');
+        pen.text(thread.name, 14, y + lane.base, chart.gutter - 20, hasFailed ? 'failure' : 'text',
+                 storyThreads.has(thread) ? BOLD_FONT : FONT);
+        this.targets.push({
+            x: 0,
+            y,
+            width: chart.gutter,
+            height: lane.height,
+            step: lane.marks[lane.marks.length - 1],
+            tip: () => `${thread.name}\n${counted(thread.steps.length, 'step')}`,
+        });
+    }
+
+    paintAxis() {
+        const {chart, pen, scene} = this;
+        const wanted = Math.max(1, TICK_SPACING / chart.scale);
+        const power = 10 ** Math.floor(Math.log10(wanted));
+        const spacing = power * ([1, 2, 5].find(factor => factor * power >= wanted) ?? 10);
+        const last = Math.min(scene.extent, chart.positionAt(chart.width));
+
+        pen.box(0, 0, chart.width, AXIS_HEIGHT, 'panel');
+        pen.box(0, AXIS_HEIGHT - 1, chart.width, 1, 'line');
+        pen.box(chart.gutter - 1, 0, 1, chart.height, 'line');
+        pen.text(scene.isTimed     ? 'time' :
+                     data.isReplay ? 'event' :
+                                     'step',
+                 14, 10, chart.gutter, 'faint', SMALL_FONT);
+        for (let tick = Math.max(0, Math.ceil(chart.positionAt(chart.gutter) / spacing)) * spacing;
+             tick <= last; tick += spacing) {
+            const label = scene.isTimed ? duration(tick, spacing) : steps[tick] ? numberOf(steps[tick]) : '';
+            pen.box(chart.xOf(tick), AXIS_HEIGHT - 7, 1, 6, 'faint');
+            pen.text(label, chart.xOf(tick) + 4, 10, Infinity, 'faint', SMALL_FONT);
+        }
+        this.targets.push(
+            {x: 0, y: 0, width: chart.width, height: AXIS_HEIGHT, step: undefined, tip: () => ''});
+    }
+}
