@@ -23,6 +23,18 @@ struct import_table {
     size_t count;
 };
 
+/* Defines a hook that calls `handler` if the condition holds, and otherwise next_NAME, the layer below. */
+#define IMPORT_HOOK(condition, handler, type, name, parameters, arguments)                                   \
+    static typeof(name) *next_##name = name;                                                                 \
+    static type hooked_##name parameters                                                                     \
+    {                                                                                                        \
+        return (condition) ? handler arguments : next_##name arguments;                                      \
+    }
+
+/* clang-format off */
+#define HOOKED_IMPORT(name) {#name, hooked_##name, &next_##name}
+/* clang-format on */
+
 /* The replacement, or NULL. */
 void *imports_find(const struct import_table *hooks, const char *name);
 

@@ -4,6 +4,7 @@
 #include "agent/imports.h"
 #include "agent/mode.h"
 #include "agent/outside.h"
+#include "agent/repeated_sockets.h"
 #include "agent/sites.h"
 #include "agent/stored.h"
 #include "common/memory.h"
@@ -26,7 +27,8 @@
 
 /* What a pipe takes without blocking once it has room, and a socket too. */
 enum {
-    SAFE_WRITE_SIZE = PIPE_BUF
+    SAFE_WRITE_SIZE = PIPE_BUF,
+    LAYERS_WITHOUT_INPUTS = 2,
 };
 
 static atomic_bool drops_output;
@@ -189,22 +191,26 @@ static int64_t call_read(const struct reception *reception)
 }
 
 /* If it never comes, the watchdog reports that. */
+ssize_t io_read_recorded(int file, void *bytes, size_t size, int64_t recorded)
+{
+    size_t wanted = (uint64_t)recorded < size ? (size_t)recorded : size;
+    size_t done = 0;
+
+    while (done < wanted) {
+        ssize_t count = read(file, (char *)bytes + done, wanted - done);
+        if (count > 0)
+            done += count;
+        else if (count < 0 && (errno == EAGAIN || errno == EINTR))
+            poll(&(struct pollfd){file, POLLIN, 0}, 1, -1);
+        else
+            return done ? (ssize_t)done : count;
+    }
+    return (ssize_t)done;
+}
+
 static int64_t repeat_read(const struct reception *reception, int64_t recorded)
 {
-    size_t wanted = (uint64_t)recorded < reception->size ? (size_t)recorded : reception->size;
-    struct pollfd file = reception->file;
-    size_t size = 0;
-
-    while (size < wanted) {
-        ssize_t count = read(file.fd, reception->bytes + size, wanted - size);
-        if (count > 0)
-            size += count;
-        else if (count < 0 && (errno == EAGAIN || errno == EINTR))
-            poll(&file, 1, -1);
-        else
-            return size ? (int64_t)size : or_errno(count);
-    }
-    return (int64_t)size;
+    return or_errno(io_read_recorded(reception->file.fd, reception->bytes, reception->size, recorded));
 }
 
 static ssize_t hooked_read(int file, void *bytes, size_t size)
@@ -341,6 +347,8 @@ static const struct import IMPORTS[] = {
 
 static const struct import_table *const LAYERS[] = {
     &(struct import_table){IMPORTS, COUNT_OF(IMPORTS)},
+    &repeated_socket_imports,
+    /* The rest are for stored inputs. */
     &stored_file_imports,
     &stored_name_imports,
     &stored_socket_imports,
@@ -358,7 +366,7 @@ static void hook_library(const struct library *library, bool makes_channels)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, stack_layers);
-    for (size_t i = 0; i < (agent.has_inputs ? COUNT_OF(LAYERS) : 1); i++)
+    for (size_t i = 0; i < (agent.has_inputs ? COUNT_OF(LAYERS) : LAYERS_WITHOUT_INPUTS); i++)
         library_redirect(library, LAYERS[i]);
     if (agent.has_inputs && makes_channels)
         library_redirect(library, &stored_channel_imports);

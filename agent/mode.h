@@ -134,6 +134,8 @@ struct mode {
     void (*block)(struct jvm_thread *thread, const struct blocking *blocking);
     enum file_verdict (*await_files)(struct jvm_thread *thread, const struct file_wait *wait);
     int64_t (*receive)(struct jvm_thread *thread, const struct reception *reception);
+    /* For recording: the thread's last event was a write, and turns out to have this value. */
+    void (*sent)(struct jvm_thread *thread, int64_t value);
     /* These two are for agent.has_inputs. The first logs or fills in at most LIMIT_PAYLOAD_BYTES. */
     void (*payload)(struct jvm_thread *thread, void *bytes, size_t size);
     /* A value that a replay must have too. If it has not, `describe` says what it had. */

@@ -29,14 +29,12 @@ unsigned outside_kinds(void)
 
 void outside_bound(int file)
 {
-    struct sockaddr_storage address = {0};
+    uint16_t port = address_bound_port(file);
 
-    getsockname(file, (struct sockaddr *)&address, &(socklen_t){sizeof address});
-    uint16_t port = address_port(&address);
     own_ports[port / CHAR_BIT] |= 1 << port % CHAR_BIT;
 }
 
-static bool is_own(const struct sockaddr_storage *address)
+bool outside_is_own(const struct sockaddr_storage *address)
 {
     uint16_t port = address_port(address);
 
@@ -48,7 +46,7 @@ void outside_connecting(const struct sockaddr *to, socklen_t length)
 {
     struct sockaddr_storage address = address_copy(to, length);
 
-    if (is_own(&address))
+    if (outside_is_own(&address))
         own_connections++;
     else if (address.ss_family != AF_UNSPEC)
         outside_note(INPUT_SOCKETS);
@@ -64,6 +62,6 @@ void outside_received_from(const struct sockaddr *from, socklen_t length)
 {
     struct sockaddr_storage address = address_copy(from, length);
 
-    if (!(kinds & 1U << INPUT_SOCKETS) && address_is_internet(&address) && !is_own(&address))
+    if (!(kinds & 1U << INPUT_SOCKETS) && address_is_internet(&address) && !outside_is_own(&address))
         outside_note(INPUT_SOCKETS);
 }

@@ -19,3 +19,6 @@ void outside_received_from(const struct sockaddr *from, socklen_t length);
 
 /* A bit for each kind noted so far. */
 unsigned outside_kinds(void);
+
+/* Whether this process has bound a socket to that address. */
+bool outside_is_own(const struct sockaddr_storage *address);

@@ -364,6 +364,14 @@ static int64_t receive(struct jvm_thread *thread, const struct reception *recept
     return value(thread, site_point(SITE_RECEIVED), NULL, reception->call(reception));
 }
 
+static void sent(struct jvm_thread *thread, int64_t value)
+{
+    if (value != 0)
+        recorder_amend(thread->state, site_point(SITE_IO), value);
+    /* The write may have had to wait for its reader. */
+    recorder_end_turn(thread->state);
+}
+
 static void payload(struct jvm_thread *thread, void *bytes, size_t size)
 {
     recorder_payload(recorder, thread->state, site_point(SITE_PAYLOAD), bytes, size);
@@ -415,6 +423,7 @@ const struct mode record_mode = {
     .unmounting = unmounting,
     .await_files = await_files,
     .receive = receive,
+    .sent = sent,
     .payload = payload,
     .checksum = checksum,
 };

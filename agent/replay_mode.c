@@ -300,7 +300,7 @@ static int64_t value(struct jvm_thread *thread, struct point point, jobject subj
 
     (void)actual;
     /* That a thread is still alive, or not interrupted, shows nothing that it did. */
-    if (subject && (!point_usual_value(point, &usual) || recorded != usual))
+    if (point.site->kind == SITE_IO || (subject && (!point_usual_value(point, &usual) || recorded != usual)))
         diagnosing_event(thread, point, (struct subject){.object = subject});
     /* When exploring, Thread.interrupted() cleared the flag at this event, and not before it. */
     if (point.site->kind == SITE_INTERRUPT_FLAG && !subject && manifest->explored)

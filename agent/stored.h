@@ -3,7 +3,7 @@
  *
  * A hook is written once for both modes. While recording it makes the real call and then passes the
  * outcome to these functions, which log it. In a replay it makes no call, and the same functions fill in
- * the outcome. They are only for a thread of which stored_applies() holds.
+ * the outcome. They are only for a thread whose points are events.
  */
 #pragma once
 
@@ -66,15 +66,7 @@ extern const struct import_table stored_channel_imports;
 
 /* Defines a hook that calls stored_NAME if the condition holds, and otherwise the layer below. */
 #define STORED_HOOK(condition, type, name, parameters, arguments)                                            \
-    static typeof(name) *next_##name = name;                                                                 \
-    static type hooked_##name parameters                                                                     \
-    {                                                                                                        \
-        return (condition) ? stored_##name arguments : next_##name arguments;                                \
-    }
-#define STORED_IMPORT(name)                                                                                  \
-    {                                                                                                        \
-#name, hooked_##name, &next_##name                                                                   \
-    }
+    IMPORT_HOOK(condition, stored_##name, type, name, parameters, arguments)
 
 /* Whether this is a replay, and the descriptor one that it only imagines. */
 bool stored_is_imaginary(int file);

@@ -197,8 +197,8 @@ static int hooked_open_existing(const char *path, int flags)
 }
 
 static const struct import IMPORTS[] = {
-    STORED_IMPORT(read),
-    STORED_IMPORT(readv),
+    HOOKED_IMPORT(read),
+    HOOKED_IMPORT(readv),
     {"pread", hooked_pread, NULL},
     {"pread64", hooked_pread, NULL},
     {"access", hooked_access, NULL},

@@ -114,7 +114,7 @@ STORED_HOOK(stored_applies() && capacity > 0 && !service, int, getnameinfo,
 STORED_HOOK(stored_applies() && capacity > 0, int, gethostname, (char *name, size_t capacity), (name, capacity))
 
 static const struct import IMPORTS[] = {
-    STORED_IMPORT(getaddrinfo), STORED_IMPORT(freeaddrinfo), STORED_IMPORT(getnameinfo), STORED_IMPORT(gethostname),
+    HOOKED_IMPORT(getaddrinfo), HOOKED_IMPORT(freeaddrinfo), HOOKED_IMPORT(getnameinfo), HOOKED_IMPORT(gethostname),
 };
 /* clang-format on */
 

@@ -393,12 +393,12 @@ STORED_HOOK(has_stored(files, count), int, poll, (struct pollfd *files, nfds_t c
 STORED_HOOK(is_marked(file), int, close, (int file), (file))
 
 static const struct import SOCKET_IMPORTS[] = {
-    STORED_IMPORT(accept), STORED_IMPORT(dup2), STORED_IMPORT(bind), STORED_IMPORT(connect), STORED_IMPORT(listen),
-    STORED_IMPORT(shutdown), STORED_IMPORT(setsockopt), STORED_IMPORT(getsockopt), STORED_IMPORT(getsockname),
-    STORED_IMPORT(getpeername), STORED_IMPORT(fcntl), {"fcntl64", hooked_fcntl, NULL}, STORED_IMPORT(ioctl),
-    STORED_IMPORT(write), STORED_IMPORT(writev), STORED_IMPORT(send), STORED_IMPORT(sendto), STORED_IMPORT(sendmsg),
-    STORED_IMPORT(read), STORED_IMPORT(readv), STORED_IMPORT(recv), STORED_IMPORT(recvfrom), STORED_IMPORT(recvmsg),
-    STORED_IMPORT(epoll_wait), STORED_IMPORT(epoll_ctl), STORED_IMPORT(poll), STORED_IMPORT(close),
+    HOOKED_IMPORT(accept), HOOKED_IMPORT(dup2), HOOKED_IMPORT(bind), HOOKED_IMPORT(connect), HOOKED_IMPORT(listen),
+    HOOKED_IMPORT(shutdown), HOOKED_IMPORT(setsockopt), HOOKED_IMPORT(getsockopt), HOOKED_IMPORT(getsockname),
+    HOOKED_IMPORT(getpeername), HOOKED_IMPORT(fcntl), {"fcntl64", hooked_fcntl, NULL}, HOOKED_IMPORT(ioctl),
+    HOOKED_IMPORT(write), HOOKED_IMPORT(writev), HOOKED_IMPORT(send), HOOKED_IMPORT(sendto), HOOKED_IMPORT(sendmsg),
+    HOOKED_IMPORT(read), HOOKED_IMPORT(readv), HOOKED_IMPORT(recv), HOOKED_IMPORT(recvfrom), HOOKED_IMPORT(recvmsg),
+    HOOKED_IMPORT(epoll_wait), HOOKED_IMPORT(epoll_ctl), HOOKED_IMPORT(poll), HOOKED_IMPORT(close),
 };
 
 STORED_HOOK(stored_applies(), int, socket, (int family, int type, int protocol), (family, type, protocol))
@@ -407,7 +407,7 @@ STORED_HOOK(stored_applies(), int, eventfd, (unsigned count, int flags), (count,
 STORED_HOOK(stored_applies(), int, pipe, (int ends[2]), (ends))
 
 static const struct import CHANNEL_IMPORTS[] = {
-    STORED_IMPORT(socket), STORED_IMPORT(epoll_create1), STORED_IMPORT(eventfd), STORED_IMPORT(pipe),
+    HOOKED_IMPORT(socket), HOOKED_IMPORT(epoll_create1), HOOKED_IMPORT(eventfd), HOOKED_IMPORT(pipe),
     {"sendfile64", hooked_sendfile64, NULL}, {"sendfile", hooked_sendfile64, NULL}, {"dlsym", hooked_dlsym, NULL},
 };
 /* clang-format on */

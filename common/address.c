@@ -49,6 +49,22 @@ uint16_t address_port(const struct sockaddr_storage *address)
     return address_is_internet(address) ? ntohs(widen(address).sin6_port) : 0;
 }
 
+void address_set_port(struct sockaddr_storage *address, uint16_t port)
+{
+    if (address->ss_family == AF_INET)
+        ((struct sockaddr_in *)address)->sin_port = htons(port);
+    else if (address->ss_family == AF_INET6)
+        ((struct sockaddr_in6 *)address)->sin6_port = htons(port);
+}
+
+uint16_t address_bound_port(int socket)
+{
+    struct sockaddr_storage address = {0};
+
+    getsockname(socket, (struct sockaddr *)&address, &(socklen_t){sizeof address});
+    return address_port(&address);
+}
+
 static bool is_loopback_or_wildcard(const struct in6_addr *host)
 {
     in_addr_t narrow = ntohl(host->s6_addr32[MAPPED_ADDRESS_WORD]);

@@ -13,6 +13,11 @@ bool address_is_internet(const struct sockaddr_storage *address);
 /* 0 unless it is an internet address. */
 uint16_t address_port(const struct sockaddr_storage *address);
 
+void address_set_port(struct sockaddr_storage *address, uint16_t port);
+
+/* The port to which a socket is bound, or 0. */
+uint16_t address_bound_port(int socket);
+
 /* Whether it is a loopback or wildcard internet address, or that of one of this machine's interfaces. */
 bool address_is_local(const struct sockaddr_storage *address);
 

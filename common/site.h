@@ -48,7 +48,7 @@ enum site_kind {
     SITE_SECURE_RANDOM, /* value: the seed of the bytes */
     SITE_PAUSE,         /* muted code blocks */
     SITE_INPUT,         /* a read, poll or accept that could block */
-    SITE_IO,            /* anything that such a call could be waiting for */
+    SITE_IO,            /* what such a call could wait for; value: what a write left, or minus errno */
     SITE_OUTPUT,        /* value: a hash of the bytes written to standard output */
     SITE_UNCAUGHT,      /* value: a hash of the exception's class name */
     SITE_RECEIVED,      /* value: what a read or poll returned, or minus its errno */

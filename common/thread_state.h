@@ -65,6 +65,7 @@ static inline bool point_usual_value(struct point point, int64_t *usual)
         *usual = 1;
         return true;
     case SITE_WAKE:
+    case SITE_IO:
     case SITE_THREAD_ENDED:
     case SITE_INTERRUPT_FLAG:
         *usual = 0;

@@ -278,6 +278,13 @@ void recorder_value(struct recorder *recorder, struct thread_state *thread, stru
         count(thread, point);
 }
 
+void recorder_amend(struct thread_state *thread, struct point point, int64_t value)
+{
+    if (!thread->muted &&
+        !journal_value(thread->control, thread->progress - progress_step(point.site), point.id, value))
+        mute_for_good(thread);
+}
+
 void recorder_payload(struct recorder *recorder, struct thread_state *thread, struct point point,
                       const void *bytes, size_t size)
 {

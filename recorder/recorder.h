@@ -52,6 +52,9 @@ void recorder_event(struct recorder *recorder, struct thread_state *thread, stru
 void recorder_value(struct recorder *recorder, struct thread_state *thread, struct point point,
                     int64_t value);
 
+/* The thread's last event, which was given its usual value, has had this one. */
+void recorder_amend(struct thread_state *thread, struct point point, int64_t value);
+
 /* An event that gives from 1 to LIMIT_PAYLOAD_BYTES bytes. */
 void recorder_payload(struct recorder *recorder, struct thread_state *thread, struct point point,
                       const void *bytes, size_t size);
