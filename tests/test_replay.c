@@ -15,6 +15,8 @@ static const char *const REPLAYED[] = {
     "HotLock 0.01 reentrant",
     "ThreadFlood live",
     "H2BankTransfers 0.02",
+    "CaffeineCatalog 0.02",
+    "JettyLoopback 0.02",
     "-XX:+UseSerialGC WaitNotifyWakeups",
     "-XX:+UseParallelGC IdentityKeys",
     "-XX:+UseZGC LocksAndAtomics",
@@ -24,8 +26,7 @@ static const char *const REPLAYED[] = {
 };
 
 /* These check their own results. */
-static const char *const WORKLOADS[] = {"CaffeineCatalog 0.02", "JettyLoopback 0.02",
-                                        "LuceneIndexAndSearch 0.02"};
+static const char *const WORKLOADS[] = {"LuceneIndexAndSearch 0.02"};
 
 /* What these print depends on no schedule. */
 static const char *const UNDISTURBED[] = {"SerialFormUnchanged", "CollectorCallbacks",
