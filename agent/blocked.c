@@ -114,6 +114,11 @@ static bool is_in_native(const struct jvm_thread *thread)
     return state & JVMTI_THREAD_STATE_IN_NATIVE;
 }
 
+bool blocked_awaits_class(const struct jvm_thread *thread)
+{
+    return !thread->point.site && thread->last_class_use && !is_in_native(thread);
+}
+
 /* Returns true if the thread is really blocked. */
 static bool print_state(struct report *report, const struct jvm_thread *thread)
 {
@@ -129,7 +134,7 @@ static bool print_state(struct report *report, const struct jvm_thread *thread)
         print_wait(report, thread->awaited);
     } else if (kind == SITE_PARK) {
         print_park(report, thread->object);
-    } else if (kind == SITE_NONE && thread->last_class_use && !is_in_native(thread)) {
+    } else if (blocked_awaits_class(thread)) {
         char *name = class_name_to_dotted(memory_string(thread->last_class_use->owner));
         fprintf(report->out, " waits for the initialisation of %s", *name ? name : "a class");
         free(name);

@@ -12,3 +12,6 @@ char *blocked_report(JNIEnv *env, unsigned *blocked);
 
 /* Returns NULL if the monitor is free. This pauses the whole JVM. */
 jthread blocked_monitor_owner(jobject monitor);
+
+/* Whether a thread that is blocked inside the JVM waits for the class of its `last_class_use`. */
+bool blocked_awaits_class(const struct jvm_thread *thread);

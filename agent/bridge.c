@@ -6,6 +6,7 @@
 #include "agent/jni_util.h"
 #include "agent/mode.h"
 #include "agent/muted_values.h"
+#include "agent/observing.h"
 #include "agent/sites.h"
 #include "agent/stack.h"
 #include "agent/stored.h"
@@ -59,8 +60,6 @@ EMBED_CLASS(SyncPointRecorder);
 struct serial_flags serial_flags = {.epoch = 1, .watches_all = true};
 
 static jclass bridge_class;
-/* The field, since getMessage() may be the program's own code. */
-static jfieldID detail_message;
 
 static struct jvm_thread *thread_at(jlong state)
 {
@@ -114,16 +113,14 @@ static void JNICALL secure_input(JNIEnv *env, jclass bridge, jbyteArray array)
 static void report_uncaught(struct jvm_thread *thread, struct point point, jthrowable exception)
 {
     JNIEnv *env = thread->env;
-    char *message = jni_string(env, (*env)->GetObjectField(env, exception, detail_message));
     char *class_name = jni_object_class_name(env, exception);
-    char *description = memory_format("%s%s%s", class_name, *message ? ": " : "", message);
+    char *description = jni_describe_exception(env, exception);
 
     /* That is how Thread.stop ends a thread, and the JVM says nothing of it. */
     if (strcmp(class_name, "java.lang.ThreadDeath") != 0 || test_hooks_report()->has_begun)
         agent.mode->uncaught(thread, point, &(struct uncaught){exception, class_name, description});
     free(description);
     free(class_name);
-    free(message);
 }
 
 static void JNICALL method_event(JNIEnv *env, jclass bridge, jlong state, jobject self, jobject argument,
@@ -140,6 +137,12 @@ static void JNICALL method_event(JNIEnv *env, jclass bridge, jlong state, jobjec
         replace_secure_bytes(thread_at(state), point, argument);
     else
         agent.mode->event(thread_at(state), point, (struct subject){.object = self});
+}
+
+static void JNICALL lock_call(JNIEnv *env, jclass bridge, jlong state, jobject self, jobject argument,
+                              jboolean has_returned)
+{
+    observing_lock_call(thread_at(state), self, argument, has_returned);
 }
 
 static void JNICALL guard_class(JNIEnv *env, jclass bridge, jlong state, jint site)
@@ -270,6 +273,7 @@ static const JNINativeMethod NATIVES[] = {
     {"serialEvent", "(J" OBJECT "IJJI)V", serial_event},
     {"plainAccess", "(J" OBJECT "IJJI)V", plain_access},
     {"methodEvent", "(J" OBJECT OBJECT "I)V", method_event},
+    {"lockCall", "(J" OBJECT OBJECT "Z)V", lock_call},
     {"guardClass", "(JI)V", guard_class},
     {"guardName", "(JLjava/lang/String;" OBJECT "ZI)V", guard_name},
     {"classInitBegin", "(I)V", class_init_begin},
@@ -323,8 +327,6 @@ void bridge_start(JNIEnv *env, void *order)
 
     if (!sites)
         return;
-    detail_message =
-        jni_field(env, jni_class(env, "java/lang/Throwable"), "detailMessage", "Ljava/lang/String;");
     (*env)->CallStaticVoidMethod(env, bridge_class, start, (jlong)(uintptr_t)sites,
                                  (jlong)(uintptr_t)&serial_flags, (jlong)(uintptr_t)order,
                                  first_element_offset(env));

@@ -64,20 +64,12 @@ jclass field_load_class(JNIEnv *env, jstring name, jobject loader)
     return failure ? NULL : class;
 }
 
-static jclass superclass_of(JNIEnv *env, jclass class)
-{
-    jclass superclass = (*env)->GetSuperclass(env, class);
-
-    (*env)->DeleteLocalRef(env, class);
-    return superclass;
-}
-
 static jclass named_ancestor(JNIEnv *env, jobject object, const char *name)
 {
     jclass class = (*env)->GetObjectClass(env, object);
 
     while (class && !has_name(class, name))
-        class = superclass_of(env, class);
+        class = jni_superclass(env, class);
     return class;
 }
 
@@ -142,7 +134,7 @@ bool field_find(JNIEnv *env, const struct site *site, jobject object, struct fie
         site->is_static ? field_find_class(env, site->owner) : named_ancestor(env, object, site->owner);
 
     /* Interfaces are passed over, since their fields are final. */
-    for (; class; class = superclass_of(env, class)) {
+    for (; class; class = jni_superclass(env, class)) {
         int namesakes;
         jfieldID id = declared_field(class, site, &namesakes);
         if (id) {

@@ -323,14 +323,10 @@ uint64_t harness_place_of(struct jvm_thread *thread, jthrowable exception)
     JNIEnv *env = thread->env;
     jclass element_class = jni_class(env, "java/lang/StackTraceElement");
     jfieldID line = jni_field(env, element_class, "lineNumber", "I");
-    jmethodID get_trace = jni_method(env, jni_class(env, "java/lang/Throwable"), "getOurStackTrace",
-                                     "()[Ljava/lang/StackTraceElement;");
+    jobjectArray trace = thread_trace_of(thread, exception);
+    jsize count = trace ? (*env)->GetArrayLength(env, trace) : 0;
     uint64_t place = 0;
 
-    thread_mute(thread);
-    jobjectArray trace = (*env)->CallObjectMethod(env, exception, get_trace);
-    thread_unmute(thread);
-    jsize count = jni_clear_exception(env) || !trace ? 0 : (*env)->GetArrayLength(env, trace);
     for (jsize i = 0, used = 0; i < count && used < PLACE_FRAMES; i++) {
         jobject element = (*env)->GetObjectArrayElement(env, trace, i);
 

@@ -62,6 +62,28 @@ char *jni_object_class_name(JNIEnv *env, jobject object)
     return class_name_to_dotted(name);
 }
 
+jclass jni_superclass(JNIEnv *env, jclass class)
+{
+    jclass superclass = (*env)->GetSuperclass(env, class);
+
+    (*env)->DeleteLocalRef(env, class);
+    return superclass;
+}
+
+char *jni_describe_exception(JNIEnv *env, jthrowable exception)
+{
+    /* The field, since getMessage() may be the program's own code. */
+    jfieldID field =
+        jni_field(env, jni_class(env, "java/lang/Throwable"), "detailMessage", "Ljava/lang/String;");
+    char *message = jni_string(env, (*env)->GetObjectField(env, exception, field));
+    char *class_name = jni_object_class_name(env, exception);
+    char *description = memory_format("%s%s%s", class_name, *message ? ": " : "", message);
+
+    free(class_name);
+    free(message);
+    return description;
+}
+
 char *jni_system_property(const char *name)
 {
     char *value;

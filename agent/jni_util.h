@@ -19,6 +19,12 @@ char *jni_class_name(jclass class);
 char *jni_object_class_name(JNIEnv *env, jobject object);
 char *jni_system_property(const char *name);
 
+/* Its class's name, then its message if it has one. */
+char *jni_describe_exception(JNIEnv *env, jthrowable exception);
+
+/* Deletes the local reference that it is given. */
+jclass jni_superclass(JNIEnv *env, jclass class);
+
 /* Frees what JVMTI allocated. */
 void jni_release(void *memory);
 

@@ -8,6 +8,7 @@
 #include "agent/jni_util.h"
 #include "agent/launch.h"
 #include "agent/mode.h"
+#include "agent/observing.h"
 #include "agent/sites.h"
 #include "agent/stack.h"
 #include "agent/stored.h"
@@ -91,6 +92,7 @@ static void load(void)
     agent.rewriting.watch = mending.diagnoses;
     for (size_t i = SITE_FIRST_REWRITTEN; i < manifest->site_count; i++)
         agent.rewriting.watch |= site_kind_is_plain(manifest->sites[i].kind);
+    observing_load(manifest);
     launch_set_patterns(&manifest->include, &manifest->exclude, &manifest->fields);
     serial_flags.is_explored = manifest->explored;
     hotspot_set_processors(manifest->processors);
@@ -146,9 +148,12 @@ static void stranded(struct thread_state *state)
 /* Other threads, such as timers, may run on beside a deadlock. */
 static void conclude_standstill(void)
 {
+    JNIEnv *env = current_env();
     unsigned blocked = 0;
-    char *report = blocked_report(current_env(), &blocked);
+    char *report = blocked_report(env, &blocked);
 
+    observing_standstill(env);
+    observing_finish();
     if (manifest->outcome == OUTCOME_DEADLOCK && !blocked)
         agent_exit(OUTCOME_DIVERGED,
                    memory_format("the schedule ends in a deadlock, but these threads can go on\n%s", report));
@@ -162,6 +167,7 @@ static void followed(void)
     note_totals(THREAD_NONE);
     if (ends_at_a_standstill())
         conclude_standstill();
+    observing_finish();
     if (manifest->cut_short || (manifest->explored && manifest->outcome == OUTCOME_EXCEPTION))
         agent_exit(OUTCOME_PASS, "");
 }
@@ -189,6 +195,7 @@ static void reached_cut(void)
 {
     if (!mending.diagnoses && !ends_at_a_standstill()) {
         note_totals(THREAD_NONE);
+        observing_finish();
         agent_conclude(OUTCOME_PASS, "");
     }
 }
@@ -212,9 +219,9 @@ static void *watch(void *unused)
 
 static void *start(JNIEnv *env)
 {
-    (void)env;
     follower = follower_new(reader, &HOST);
     carriers_start(follower, manifest->thread_count);
+    observing_start(env, follower);
     if (mending.diagnoses)
         diagnosing_start(follower);
     task_start("reweave watch", watch, NULL);
@@ -267,6 +274,7 @@ static void event(struct jvm_thread *thread, struct point point, struct subject 
 {
     thread->point = point;
     thread->subject = subject.object;
+    observing_expect(thread, subject);
     follower_event(follower, thread->state, point);
     diagnosing_event(thread, point, subject);
     thread->point = (struct point){0};
@@ -295,10 +303,11 @@ static int64_t value(struct jvm_thread *thread, struct point point, jobject subj
     enum {
         THREAD_STATES = 6
     };
-    int64_t recorded = follower_value(follower, thread->state, point);
     int64_t usual;
 
     (void)actual;
+    observing_expect(thread, (struct subject){.object = subject});
+    int64_t recorded = follower_value(follower, thread->state, point);
     /* That a thread is still alive, or not interrupted, shows nothing that it did. */
     if (point.site->kind == SITE_IO || (subject && (!point_usual_value(point, &usual) || recorded != usual)))
         diagnosing_event(thread, point, (struct subject){.object = subject});
@@ -338,6 +347,7 @@ static void uncaught(struct jvm_thread *thread, struct point point, const struct
     follower_check(follower, thread->state, point,
                    schedule_text_hash(uncaught->class_name, strlen(uncaught->class_name)),
                    uncaught->description);
+    observing_uncaught(thread, uncaught);
 }
 
 static bool offer(struct jvm_thread *thread, struct point point, int64_t *recorded)
@@ -396,6 +406,7 @@ static bool await_wake(struct jvm_thread *thread, enum site_kind kind, jobject m
 {
     thread->point = site_point(kind);
     thread->subject = monitor;
+    observing_expect(thread, (struct subject){.object = monitor});
     bool interrupted = follower_value(follower, thread->state, site_point(SITE_WAKE));
     diagnosing_event(thread, site_point(SITE_WAKE), (struct subject){.object = monitor});
     thread->point = (struct point){0};
@@ -411,7 +422,8 @@ static void block(struct jvm_thread *thread, const struct blocking *blocking)
         block_muted(thread, blocking);
         return;
     }
-    event(thread, site_point(blocking->kind), (struct subject){.object = blocking->subject});
+    event(thread, site_point(blocking->kind),
+          (struct subject){.object = blocking->subject, .content = blocking->nanos});
 
     unsigned entries = blocking->subject ? hotspot_release_monitor(env, blocking->subject) : 0;
     bool interrupted = await_wake(thread, blocking->kind, blocking->subject);
@@ -480,13 +492,18 @@ static void use_class(struct jvm_thread *thread, struct point point)
     thread->last_class_use = point.site;
     while (offer(thread, point, &unused))
         ;
+    observing_pass(thread, point);
 }
 
 static void plain_access(struct jvm_thread *thread, struct point point, struct subject subject)
 {
     int64_t unused;
 
-    diagnosing_access(thread, point, subject, offer(thread, point, &unused));
+    observing_expect(thread, subject);
+    bool is_event = offer(thread, point, &unused);
+    if (!is_event)
+        observing_pass(thread, point);
+    diagnosing_access(thread, point, subject, is_event);
 }
 
 const struct mode replay_mode = {

@@ -26,6 +26,11 @@ static bool is_hidden(const char *class_name)
     return strchr(class_name, '.');
 }
 
+bool stack_shows_class(const char *class_name)
+{
+    return !is_bridge(class_name) && !is_hidden(class_name);
+}
+
 jclass stack_caller(JNIEnv *env, const char *skip)
 {
     jvmtiEnv *jvmti = agent.jvmti;
@@ -47,7 +52,7 @@ jclass stack_caller(JNIEnv *env, const char *skip)
     return NULL;
 }
 
-static jint line_of(const jvmtiFrameInfo *frame)
+jint stack_line_of(const jvmtiFrameInfo *frame)
 {
     jvmtiLineNumberEntry *lines;
     jint count;
@@ -72,7 +77,7 @@ static void print_place(const jvmtiFrameInfo *frame, jclass class, FILE *out)
     } else if ((*agent.jvmti)->GetSourceFileName(agent.jvmti, class, &file) != JVMTI_ERROR_NONE) {
         fputs("Unknown Source", out);
     } else {
-        jint line = line_of(frame);
+        jint line = stack_line_of(frame);
         fputs(file, out);
         if (line)
             fprintf(out, ":%d", line);
@@ -92,7 +97,7 @@ static void print_frame(JNIEnv *env, const jvmtiFrameInfo *frame, const char *be
         return;
 
     char *name = jni_class_name(class);
-    if (!is_bridge(name) && !is_hidden(name)) {
+    if (stack_shows_class(name)) {
         fprintf(out, "%s%s.%s(", before, class_name_to_dotted(name), method);
         print_place(frame, class, out);
         fprintf(out, ")%s", after);
@@ -102,18 +107,25 @@ static void print_frame(JNIEnv *env, const jvmtiFrameInfo *frame, const char *be
     (*env)->DeleteLocalRef(env, class);
 }
 
-static bool is_program_frame(JNIEnv *env, const jvmtiFrameInfo *frame)
+bool stack_is_program_class(JNIEnv *env, jclass class)
 {
-    jclass class;
+    char *name = jni_class_name(class);
     jobject loader = NULL;
 
-    if ((*agent.jvmti)->GetMethodDeclaringClass(agent.jvmti, frame->method, &class) != JVMTI_ERROR_NONE)
-        return false;
-    char *name = jni_class_name(class);
     (*agent.jvmti)->GetClassLoader(agent.jvmti, class, &loader);
     bool is_program = !is_hidden(name) && !class_hook_is_jdk(class_hook_loader_id(env, loader), name);
     free(name);
     (*env)->DeleteLocalRef(env, loader);
+    return is_program;
+}
+
+static bool is_program_frame(JNIEnv *env, const jvmtiFrameInfo *frame)
+{
+    jclass class;
+
+    if ((*agent.jvmti)->GetMethodDeclaringClass(agent.jvmti, frame->method, &class) != JVMTI_ERROR_NONE)
+        return false;
+    bool is_program = stack_is_program_class(env, class);
     (*env)->DeleteLocalRef(env, class);
     return is_program;
 }

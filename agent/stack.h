@@ -8,6 +8,15 @@
 /* The class of the current thread's nearest frame that is not in the class named `skip`, or NULL. */
 jclass stack_caller(JNIEnv *env, const char *skip);
 
+/* Whether a stack trace has frames of the class, whose name has slashes. */
+bool stack_shows_class(const char *class_name);
+
+/* Neither the JDK's class, nor a test framework's. */
+bool stack_is_program_class(JNIEnv *env, jclass class);
+
+/* 0 if unknown. */
+jint stack_line_of(const jvmtiFrameInfo *frame);
+
 /* Prints a line for each frame, as Java does. */
 void stack_print(JNIEnv *env, jthread thread, FILE *out);
 

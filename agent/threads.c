@@ -293,6 +293,18 @@ char *thread_name(JNIEnv *env, jthread object)
     return text;
 }
 
+jobjectArray thread_trace_of(struct jvm_thread *thread, jthrowable exception)
+{
+    JNIEnv *env = thread->env;
+    jmethodID get_trace = jni_method(env, jni_class(env, "java/lang/Throwable"), "getOurStackTrace",
+                                     "()[Ljava/lang/StackTraceElement;");
+
+    thread_mute(thread);
+    jobjectArray trace = (*env)->CallObjectMethod(env, exception, get_trace);
+    thread_unmute(thread);
+    return jni_clear_exception(env) ? NULL : trace;
+}
+
 bool thread_name_is_among(const char *name, const char *const *prefixes)
 {
     while (*prefixes && strncmp(name, *prefixes, strlen(*prefixes)) != 0)

@@ -100,6 +100,9 @@ jobject thread_park_blocker(JNIEnv *env, jthread object);
 jlong thread_id(JNIEnv *env, jthread object);
 char *thread_name(JNIEnv *env, jthread object);
 
+/* For the current thread: the exception's array of StackTraceElement, or NULL. */
+jobjectArray thread_trace_of(struct jvm_thread *thread, jthrowable exception);
+
 /* Whether it starts with one of these, which end with NULL. */
 bool thread_name_is_among(const char *name, const char *const *prefixes);
 

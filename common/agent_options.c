@@ -24,6 +24,7 @@ static const struct option known_options[] = {
     {"journal", OPTION_TEXT, offsetof(struct agent_options, journal)},
     {"max-size", OPTION_TEXT, offsetof(struct agent_options, max_size)},
     {"in", OPTION_TEXT, offsetof(struct agent_options, in)},
+    {"timeline", OPTION_TEXT, offsetof(struct agent_options, timeline)},
     {"status", OPTION_TEXT, offsetof(struct agent_options, status)},
     {"hint", OPTION_TEXT, offsetof(struct agent_options, hint)},
     {"found", OPTION_TEXT, offsetof(struct agent_options, found)},

@@ -28,6 +28,8 @@ struct agent_options {
     char *max_size;
     /* in=: the schedule to follow. */
     char *in;
+    /* timeline=: the file in which a replay writes its timeline. */
+    char *timeline;
     /* status=: the command's status page. */
     char *status;
     /* hint= and found=: see search.h. */

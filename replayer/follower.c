@@ -52,6 +52,8 @@ struct follower {
     struct followed_thread *_Atomic holder;
     _Atomic uint64_t switches;
     uint64_t first_observed_turn;
+    const struct follower_observer *observer;
+    bool passes_on_accesses;
     bool has_dropped;
     struct token_seat end_seat;
     struct stall stall;
@@ -203,8 +205,10 @@ static void hand_over(struct follower *follower, struct followed_thread *thread)
         follower->host->summon(&follower->threads[next].state);
 }
 
-static void await_next_turn(struct follower *follower, struct followed_thread *thread)
+static void await_next_turn(struct follower *follower, struct followed_thread *thread, struct point point)
 {
+    if (follower->observer)
+        follower->observer->pausing(&thread->state, point);
     if (!follower->next.site)
         follower->host->stranded(&thread->state);
     hand_over(follower, thread);
@@ -237,9 +241,11 @@ static void leave(struct follower *follower, struct followed_thread *thread)
     bool is_observed = follower_is_observed(follower);
     uint64_t limit = next->events - (next_is_cut(follower) && next->events > 0);
 
-    atomic_store_explicit(&thread->state.limit, thread->expected || is_observed ? 0 : limit,
+    atomic_store_explicit(&thread->state.limit,
+                          thread->expected || is_observed || follower->observer ? 0 : limit,
                           memory_order_relaxed);
-    atomic_store_explicit(&thread->state.guard_limit, is_observed ? 0 : act_limit, memory_order_relaxed);
+    atomic_store_explicit(&thread->state.guard_limit,
+                          is_observed || follower->passes_on_accesses ? 0 : act_limit, memory_order_relaxed);
     atomic_store_explicit(&thread->act_limit, act_limit, memory_order_relaxed);
     atomic_store_explicit(&thread->phase, PHASE_RUNNING, memory_order_release);
 }
@@ -261,7 +267,7 @@ static void reach(struct follower *follower, struct followed_thread *thread, str
     check_site(follower, thread, thread->expected, point);
     while (at_switch(follower, thread)) {
         check_site(follower, thread, next_site(follower), point);
-        await_next_turn(follower, thread);
+        await_next_turn(follower, thread, point);
     }
     thread->expected = SITE_NONE;
 }
@@ -273,6 +279,9 @@ static bool has_value(const struct follower *follower, const struct followed_thr
 
 static void complete(struct follower *follower, struct followed_thread *thread, struct point point)
 {
+    if (follower->observer)
+        follower->observer->completed(&thread->state, point,
+                                      has_value(follower, thread) ? follower->next.value : 0);
     if (has_value(follower, thread))
         read_next(follower);
     if (thread->ended_recorded_turn)
@@ -396,7 +405,7 @@ bool follower_offer(struct follower *follower, struct thread_state *state, struc
 
     enter(thread);
     while (at_switch(follower, thread) && (next_is_at(follower, point) || ends_early(follower, point)))
-        await_next_turn(follower, thread);
+        await_next_turn(follower, thread, point);
     if (!has_value(follower, thread) || !next_is_at(follower, point)) {
         leave(follower, thread);
         return false;
@@ -478,6 +487,20 @@ void follower_end(struct follower *follower, struct thread_state *state)
 void follower_await_end(struct follower *follower)
 {
     token_take(&follower->end_seat);
+}
+
+/* Observing */
+
+void follower_set_observer(struct follower *follower, const struct follower_observer *observer)
+{
+    follower->observer = observer;
+}
+
+void follower_pass_on_accesses(struct follower *follower, struct thread_state *state, bool passes)
+{
+    follower->passes_on_accesses = passes;
+    if (!passes && !follower_is_observed(follower))
+        atomic_store_explicit(&state->guard_limit, followed(state)->act_limit, memory_order_relaxed);
 }
 
 /* Diagnosing */

@@ -95,6 +95,20 @@ void follower_end(struct follower *follower, struct thread_state *state);
 /* Waits until every record has been followed. Only one thread may call this. */
 void follower_await_end(struct follower *follower);
 
+/* Both are called on the thread itself, while it has the token. */
+struct follower_observer {
+    /* `value` is 0 unless the schedule holds one for the event. */
+    void (*completed)(struct thread_state *thread, struct point point, int64_t value);
+    /* The thread's turn ends just before this point. */
+    void (*pausing)(struct thread_state *thread, struct point point);
+};
+
+/* The bridge then passes on every event. Call it before any thread begins. */
+void follower_set_observer(struct follower *follower, const struct follower_observer *observer);
+
+/* For an observer: whether the bridge is to pass on plain accesses too, from the thread's next event on. */
+void follower_pass_on_accesses(struct follower *follower, struct thread_state *state, bool passes);
+
 /* From this turn on, the bridge passes on every event and plain access. Call it before any thread begins. */
 void follower_observe_from(struct follower *follower, uint64_t turn);
 bool follower_is_observed(const struct follower *follower);

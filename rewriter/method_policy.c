@@ -6,7 +6,10 @@
 const struct rule *method_rule(const struct hooked_class *class, const struct class_member *method,
                                enum rule_action action)
 {
-    return rule_set_find(&class->rules.methods, action, class->file.name, method->name, method->descriptor);
+    const struct rule *rule =
+        rule_set_find(&class->rules.methods, action, class->file.name, method->name, method->descriptor);
+
+    return rule && rule->when_observed && !class->options->observed ? NULL : rule;
 }
 
 static bool is_selected(struct hooked_class *class, const struct class_member *method)

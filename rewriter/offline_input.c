@@ -2,6 +2,7 @@
 
 #include "common/input_file.h"
 #include "common/memory.h"
+#include "rewriter/names.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -14,11 +15,6 @@
 enum {
     EXPANSION_LIMIT = 100
 };
-
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
-}
 
 static int compare_names(const FTSENT **left, const FTSENT **right)
 {
@@ -155,7 +151,7 @@ bool offline_input_open(struct offline_input *input, const char *path, struct er
     }
     if (!S_ISREG(status.st_mode))
         return error_set(error, "%s: not a class file, a folder or a jar", path);
-    if (ends_with(path, ".class") || starts_like_class(path)) {
+    if (name_ends_with(path, ".class") || starts_like_class(path)) {
         input->kind = OFFLINE_CLASS;
         string_list_add(&input->entries, "");
         return true;
@@ -173,12 +169,12 @@ void offline_input_close(struct offline_input *input)
 
 bool offline_input_is_folder(const struct offline_input *input, size_t entry)
 {
-    return ends_with(input->entries.items[entry], "/");
+    return name_ends_with(input->entries.items[entry], "/");
 }
 
 bool offline_input_is_class(const struct offline_input *input, size_t entry)
 {
-    return input->kind == OFFLINE_CLASS || ends_with(input->entries.items[entry], ".class");
+    return input->kind == OFFLINE_CLASS || name_ends_with(input->entries.items[entry], ".class");
 }
 
 char *offline_input_locate(const struct offline_input *input, size_t entry)
@@ -187,7 +183,7 @@ char *offline_input_locate(const struct offline_input *input, size_t entry)
 
     if (input->kind == OFFLINE_JAR)
         separator = "!/";
-    else if (input->kind == OFFLINE_FOLDER && !ends_with(input->path, "/"))
+    else if (input->kind == OFFLINE_FOLDER && !name_ends_with(input->path, "/"))
         separator = "/";
     return memory_format("%s%s%s", input->path, separator, input->entries.items[entry]);
 }

@@ -6,6 +6,9 @@
 #define UNSAFE "jdk/internal/misc/Unsafe"
 #define OBJECT "Ljava/lang/Object;"
 #define ADDRESS OBJECT "J"
+#define LOCKS CONCURRENT "locks/"
+#define LOCK_ENTERED RULE_ENTRY, "lockEntered", .when_observed = true
+#define LOCK_RETURNED RULE_RETURN, "lockReturned", .when_observed = true
 #define VAR_HANDLE "java/lang/invoke/VarHandle"
 
 #define VIRTUAL "java/lang/VirtualThread"
@@ -446,6 +449,19 @@ const struct rule rewrite_rules[] = {
     {VAR_HANDLE "*s$Array", "*", NULL, RULE_ORDER_UNSAFE},
     {VAR_HANDLE "References$Array", "*", NULL, RULE_ORDER_ELEMENTS},
     {"sun/misc/Unsafe", "*", NULL, RULE_ORDER_UNSAFE},
+
+    /* For a timeline: where locks are taken, released, awaited and signalled. */
+    {LOCKS "AbstractOwnableSynchronizer", "setExclusiveOwnerThread", NULL, LOCK_ENTERED},
+    {LOCKS "*$ConditionObject", "await*", NULL, LOCK_ENTERED},
+    {LOCKS "*$ConditionObject", "signal*", NULL, LOCK_ENTERED},
+    {LOCKS "*$ReadLock", "lock*", NULL, LOCK_RETURNED},
+    {LOCKS "*$ReadLock", "tryLock", NULL, LOCK_RETURNED},
+    {LOCKS "*$ReadLock", "unlock", NULL, LOCK_ENTERED},
+    {LOCKS "StampedLock", "writeLock*", NULL, LOCK_RETURNED},
+    {LOCKS "StampedLock", "readLock*", NULL, LOCK_RETURNED},
+    {LOCKS "StampedLock", "try*Lock", NULL, LOCK_RETURNED},
+    {LOCKS "StampedLock", "tryConvertToOptimisticRead", NULL, LOCK_RETURNED},
+    {LOCKS "StampedLock", "*nlock*", NULL, LOCK_ENTERED},
 
     /* The unsynchronized classes that programs most often share by mistake. */
     {"java/util/ArrayList", "*", NULL, RULE_WATCH},

@@ -90,6 +90,8 @@ struct rule {
     enum site_kind site_kind;
     bool in_all_classes;
     const char *target;
+    /* The row applies only with the option `observed`. */
+    bool when_observed;
 };
 
 extern const struct rule rewrite_rules[];

@@ -11,9 +11,11 @@ enum {
     /* Past these, a span has no link. The first also bounds the search for a hold. */
     THREAD_HOLDS = 256,
     OPEN_SPANS = 1 << 20,
-    /* No field or element has these. */
+    /* No field or element has these. The steps of a Condition tell it from the lock's others by their slot.
+     */
     SLOT_RELEASE = INT32_MIN,
     SLOT_NOTIFY,
+    CONDITIONS = 1 << 24,
 };
 
 struct location {
@@ -58,6 +60,11 @@ static void publish(struct links *links, const struct timeline_step *step, int32
     if (step->object.label)
         *locate(links, step, slot) =
             (struct location){timeline_object_key(step->object), slot, step->thread, timeline_link_to(step)};
+}
+
+static int32_t notify_slot(const struct timeline_step *step)
+{
+    return SLOT_NOTIFY + (int32_t)((uint32_t)step->slot % CONDITIONS);
 }
 
 static void follow(struct timeline_step *step, struct timeline_link link)
@@ -116,6 +123,7 @@ static void begin_wait(struct thread_links *thread, const struct timeline_step *
     thread->waiting = timeline_link_to(step);
     thread->waiting_op = step->op;
     thread->joined = step->other;
+    thread->has_limit = step->flags & STEP_TIMED;
 }
 
 static void end_wait(struct links *links, struct thread_links *thread, struct timeline_step *step)
@@ -132,9 +140,16 @@ static void end_wait(struct links *links, struct thread_links *thread, struct ti
     else if (step->flags & STEP_THROWS || op == OP_PARK)
         follow(step, thread->prompt);
     else if (op == OP_WAIT)
-        follow_location(links, step, SLOT_NOTIFY, step->since.index);
+        follow_location(links, step, notify_slot(step), step->since.index);
     else if (op == OP_JOIN && thread->joined != THREAD_NONE)
         follow(step, links->threads[thread->joined].end);
+    if (step->op != OP_WAKE)
+        return;
+    if (op == OP_PARK || step->flags & STEP_THROWS)
+        thread->prompt = (struct timeline_link){0};
+    if (links->has_every_cause && thread->has_limit && op != OP_SLEEP && !step->after.index &&
+        !(step->flags & STEP_THROWS))
+        step->flags |= STEP_EXPIRED;
 }
 
 static void link_call(struct links *links, struct thread_links *thread, struct timeline_step *step)
@@ -168,6 +183,7 @@ void links_add(struct links *links, struct timeline_step *step)
         break;
     case OP_BEGIN:
         follow(step, thread->prompt);
+        thread->prompt = (struct timeline_link){0};
         break;
     case OP_END:
         thread->end = timeline_link_to(step);
@@ -194,7 +210,7 @@ void links_add(struct links *links, struct timeline_step *step)
         break;
     case OP_NOTIFY:
     case OP_NOTIFY_ALL:
-        publish(links, step, SLOT_NOTIFY);
+        publish(links, step, notify_slot(step));
         break;
     case OP_READ:
     case OP_WRITE:

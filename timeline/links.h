@@ -20,6 +20,7 @@ struct thread_links {
     /* Its OP_BLOCK, or the step that began its wait. */
     struct timeline_link waiting;
     enum timeline_op waiting_op;
+    bool has_limit;
     uint32_t joined;
     /* The latest step that started, unparked or interrupted it. */
     struct timeline_link prompt;
@@ -35,6 +36,8 @@ struct links {
     /* How many holds and calls there is room for, in all threads together. */
     size_t open_spans;
     struct location *locations;
+    /* No notify or unpark is missing, so a wait with a limit that ends without one has timed out. */
+    bool has_every_cause;
 };
 
 /* Makes room for the thread, which moves the others. */

@@ -97,6 +97,7 @@ static bool read_start(struct timeline_reader *reader, struct error *error)
         return error_prefix(error, "the timeline is damaged");
     bool starts = varint_get(&reader->in) == ITEM_START;
     reader->source = get_below(&reader->in, TIMELINE_SOURCES);
+    reader->links.has_every_cause = reader->source == TIMELINE_FROM_REPLAY;
     return (starts && !reader->in.failed) || error_set(error, "not a timeline");
 }
 

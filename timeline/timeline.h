@@ -65,6 +65,7 @@ struct timeline_object {
     uint32_t rank;
 };
 
+#define TIMELINE_LOCKS_PACKAGE "java.util.concurrent.locks."
 #define TIMELINE_CLASS_PREFIX "class "
 enum {
     TIMELINE_RANK_BITS = 32
@@ -151,7 +152,8 @@ enum timeline_flag {
     STEP_TIMED = 1 << 1,
     /* An OP_WAKE after which the thread holds `object` again. */
     STEP_HOLDS = 1 << 2,
-    /* An OP_WAKE by interruption, or an OP_EXIT by an exception. */
+    /* An OP_WAKE by interruption, an OP_EXIT by an exception, or an OP_FAIL that is the cause of the one
+     * before it. */
     STEP_THROWS = 1 << 3,
     /* An access that is neither volatile nor atomic. */
     STEP_PLAIN = 1 << 4,
@@ -177,7 +179,7 @@ struct timeline_step {
     uint64_t index;
     /*
      * The number that `show` prints and --break-at takes: the event's position among all events of the
-     * schedule, from 1. A step that is no event itself has the number of its thread's event next to it.
+     * schedule, from 1. A step that is no event itself has the number of its thread's latest event.
      * 0 outside a replay.
      */
     uint64_t event;

@@ -293,6 +293,14 @@ uint64_t timeline_append(struct timeline_writer *writer, const struct timeline_s
     return index;
 }
 
+uint64_t timeline_count(struct timeline_writer *writer)
+{
+    pthread_mutex_lock(&writer->lock);
+    uint64_t count = writer->steps;
+    pthread_mutex_unlock(&writer->lock);
+    return count;
+}
+
 void timeline_flush(struct timeline_writer *writer)
 {
     pthread_mutex_lock(&writer->lock);

@@ -33,6 +33,8 @@ struct timeline_object timeline_object_of(struct timeline_writer *writer, uint64
 /* Ignores `index` and `since`, and returns the index. After timeline_finish() it does nothing. */
 uint64_t timeline_append(struct timeline_writer *writer, const struct timeline_step *step);
 
+uint64_t timeline_count(struct timeline_writer *writer);
+
 /* Writes what is buffered. */
 void timeline_flush(struct timeline_writer *writer);
 

@@ -683,6 +683,36 @@ public final class SyncPointRecorder extends SyncPointVirtual {
         unmute();
     }
 
+    // The locks of java.util.concurrent, in a replay that writes a timeline. These calls are no events.
+
+    public static void lockEntered(Object self, Object argument, int site) {
+        noteLockCall(self, argument, false);
+    }
+
+    public static void lockReturned(Object self, int site) {
+        noteLockCall(self, null, true);
+    }
+
+    public static boolean lockReturned(boolean succeeded, Object self, int site) {
+        return lockReturned(succeeded ? 1L : 0L, self, site) != 0;
+    }
+
+    public static long lockReturned(long stamp, Object self, int site) {
+        if (stamp != 0) {
+            lockReturned(self, site);
+        }
+        return stamp;
+    }
+
+    private static void noteLockCall(Object self, Object argument, boolean hasReturned) {
+        long t = active();
+        if (t != 0) {
+            lockCall(t, self, argument, hasReturned);
+        }
+    }
+
+    private static native void lockCall(long t, Object self, Object argument, boolean hasReturned);
+
     private static native void exiting(int status, boolean runsHooks);
 
     private static native void secureInput(Object bytes);

@@ -1,0 +1,588 @@
+#include "agent/observer.h"
+
+#include "agent/jni_util.h"
+#include "agent/timeline_objects.h"
+#include "agent/timeline_stacks.h"
+#include "common/clock.h"
+#include "common/memory.h"
+#include "common/random.h"
+#include "races/happens_before.h"
+#include "rewriter/names.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum {
+    /* A step in the window costs some microseconds, and finding a call's receiver some tens of them. */
+    WINDOW_EVENTS = 50000,
+    RECEIVER_EVENTS = 4000,
+    FIRST_RECEIVERS = 8,
+    EVENTS_AFTER_EXCEPTION = 200,
+    /*
+     * A loop may make any number of plain accesses between two events. So each costs some credit, as does a
+     * use of a class, and without credit they go unseen until the next event.
+     */
+    ACCESS_COST = 16,
+    EVENT_CREDIT = 8 * ACCESS_COST,
+    TURN_CREDIT = 64 * ACCESS_COST,
+    MOST_CREDIT = 4096 * ACCESS_COST,
+    RACE_LOCATION_BITS = 16,
+    LOCAL_REFERENCES = 32,
+};
+
+struct observer observer;
+
+/* The token is not enough, since the watchdog may overtake a thread or finish the run. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct follower *follower;
+static struct race_detector *detector;
+static jclass thread_class;
+static uint64_t events;
+/* The number of the first exception's event, or of the last event. */
+static uint64_t climax;
+static bool has_had_threads;
+static int credit = MOST_CREDIT;
+
+/* What the JNI calls in between must leave as it was. */
+static jthrowable suspended;
+static int saved_errno;
+
+bool observer_enter(struct jvm_thread *thread)
+{
+    if (!observer.writer)
+        return false;
+    pthread_mutex_lock(&lock);
+    saved_errno = errno;
+    if (thread) {
+        suspended = jni_suspend_exception(thread->env);
+        (*thread->env)->PushLocalFrame(thread->env, LOCAL_REFERENCES);
+    }
+    return true;
+}
+
+void observer_leave(struct jvm_thread *thread)
+{
+    if (thread) {
+        (*thread->env)->PopLocalFrame(thread->env, NULL);
+        jni_resume_exception(thread->env, suspended);
+    }
+    errno = saved_errno;
+    pthread_mutex_unlock(&lock);
+}
+
+/* With one thread there is nothing to explain, and a test framework's start has many events. */
+static bool is_within(uint64_t events_before)
+{
+    return has_had_threads && events + events_before >= climax && events <= climax + EVENTS_AFTER_EXCEPTION;
+}
+
+/* Writing */
+
+/* The first calls from each line count too, since an object gets its field's name at first sight or never. */
+static bool wants_receiver(const struct timeline_place *caller)
+{
+    static uint8_t *calls;
+    static size_t capacity;
+
+    if (is_within(RECEIVER_EVENTS))
+        return true;
+    calls = memory_grow(calls, &capacity, caller->id + 1, sizeof *calls);
+    return calls[caller->id] < FIRST_RECEIVERS && ++calls[caller->id];
+}
+
+/* A call is known by the frame that the user's code called, and is a new one once it begins again. */
+static struct timeline_object receiver_of(struct jvm_thread *thread, const struct timeline_frame *stack)
+{
+    struct observed_thread *self = observed(thread);
+    const struct timeline_frame *called = timeline_called_frame(stack);
+
+    if (!called || called->caller->place->origin != CODE_USER) {
+        self->call = NULL;
+        return (struct timeline_object){0};
+    }
+    if (!self->call || self->call == stack || timeline_user_frame(self->call) != called->caller ||
+        !name_equals(timeline_called_frame(self->call)->place->method_name, called->place->method_name)) {
+        self->call = stack;
+        self->receiver = wants_receiver(called->caller->place) ? timeline_name_receiver(thread->env, called)
+                                                               : (struct timeline_object){0};
+    }
+    return self->receiver;
+}
+
+static struct timeline_step bare_step(const struct jvm_thread *thread, enum timeline_op op)
+{
+    return (struct timeline_step){
+        .event = observed(thread)->event, .thread = thread->state->index, .op = op, .other = THREAD_NONE};
+}
+
+struct timeline_step observer_step(struct jvm_thread *thread, enum timeline_op op)
+{
+    struct timeline_step step = bare_step(thread, op);
+
+    step.stack = timeline_stack_of(thread->env, NULL);
+    step.receiver = receiver_of(thread, step.stack);
+    return step;
+}
+
+static void append(struct timeline_step *step)
+{
+    step->nanos = (uint64_t)clock_nanos(CLOCK_MONOTONIC);
+    step->after.nanos = step->nanos;
+    step->index = timeline_append(observer.writer, step);
+}
+
+static void finish_release(struct observed_thread *self)
+{
+    struct timeline_step release = self->releasing;
+
+    self->releasing.op = OP_NONE;
+    release.event = self->event;
+    if (release.op && observed_hold(&release)) {
+        append(&release);
+        if (release.op == OP_WAIT)
+            self->waiting = release;
+    }
+}
+
+static bool begins_wait(enum timeline_op op)
+{
+    return op >= OP_BLOCK && op <= OP_INPUT;
+}
+
+void observer_write(struct timeline_step *step)
+{
+    struct observed_thread *self = &observer.threads[step->thread];
+
+    if (step->op != OP_PREEMPT)
+        finish_release(self);
+    /* It has given up on the lock, or on its input. */
+    if ((self->waiting.op == OP_BLOCK || self->waiting.op == OP_INPUT) && step->op != OP_LOCK &&
+        step->op != OP_STUCK) {
+        struct timeline_step wake = self->waiting;
+        wake.op = OP_WAKE;
+        wake.event = step->event;
+        append(&wake);
+    }
+    append(step);
+    self->waiting = begins_wait(step->op) ? *step : (struct timeline_step){0};
+}
+
+/* Describing */
+
+static const enum timeline_op OPS[SITE_KIND_COUNT] = {
+    [SITE_MONITOR_ENTER] = OP_LOCK,
+    [SITE_MONITOR_EXIT] = OP_UNLOCK,
+    [SITE_READ] = OP_READ,
+    [SITE_WRITE] = OP_WRITE,
+    [SITE_UPDATE] = OP_UPDATE,
+    [SITE_PLAIN_READ] = OP_READ,
+    [SITE_PLAIN_WRITE] = OP_WRITE,
+    [SITE_CLASS_USE] = OP_USE_CLASS,
+    [SITE_CLASS_INIT_BEGIN] = OP_INIT_BEGIN,
+    [SITE_CLASS_INIT_END] = OP_INIT_END,
+    [SITE_THREAD_START] = OP_START,
+    [SITE_THREAD_BEGIN] = OP_BEGIN,
+    [SITE_THREAD_END] = OP_END,
+    [SITE_INTERRUPT] = OP_INTERRUPT,
+    [SITE_SLEEP] = OP_SLEEP,
+    [SITE_YIELD] = OP_YIELD,
+    [SITE_WAIT] = OP_WAIT,
+    [SITE_WAKE] = OP_WAKE,
+    [SITE_NOTIFY] = OP_NOTIFY,
+    [SITE_NOTIFY_ALL] = OP_NOTIFY_ALL,
+    [SITE_PARK] = OP_PARK,
+    [SITE_UNPARK] = OP_UNPARK,
+    [SITE_OUTPUT] = OP_OUTPUT,
+};
+
+static enum timeline_op op_of(const struct site *site)
+{
+    return OPS[site->kind] ? OPS[site->kind] : OP_OTHER;
+}
+
+static const struct timeline_text *dotted_text(char *name)
+{
+    const struct timeline_text *text = timeline_add_text(observer.writer, class_name_to_dotted(name));
+
+    free(name);
+    return text;
+}
+
+static uint32_t index_of(JNIEnv *env, jthread object)
+{
+    const struct thread_state *state = object ? thread_state_of(env, object) : NULL;
+
+    return state && state != &thread_ended ? state->index : THREAD_NONE;
+}
+
+static void describe_access(struct jvm_thread *thread, const struct site *site, struct timeline_step *step)
+{
+    struct subject subject = observed(thread)->subject;
+    bool is_field = *site->descriptor && *site->descriptor != '(';
+    /* A field's name says enough of its object, and the fields of the JDK's classes are their own affair. */
+    bool wants_field = !is_field && step->stack && step->stack->place->origin == CODE_USER;
+
+    step->object = timeline_name_object(thread->env, subject.object, wants_field ? step->stack : NULL);
+    step->slot = (int32_t)subject.offset;
+    step->flags = site_kind_is_plain(site->kind) ? STEP_PLAIN : 0;
+    if (is_field)
+        step->text = dotted_text(memory_format("%s.%s", site->owner, site->member));
+}
+
+static bool parks_with_limit(const struct timeline_frame *stack)
+{
+    for (; stack && stack->place->origin == CODE_JDK; stack = stack->caller) {
+        if (name_equals(stack->place->method_name, "parkNanos") ||
+            name_equals(stack->place->method_name, "parkUntil"))
+            return true;
+    }
+    return false;
+}
+
+static void describe_more(struct jvm_thread *thread, const struct site *site, struct timeline_step *step)
+{
+    JNIEnv *env = thread->env;
+    struct subject subject = observed(thread)->subject;
+
+    if (timeline_is_access(step->op)) {
+        describe_access(thread, site, step);
+    } else if (step->op == OP_INTERRUPT || step->op == OP_UNPARK) {
+        step->other = index_of(env, subject.object);
+    } else if (step->op == OP_PARK) {
+        step->object = timeline_name_object(env, thread_park_blocker(env, thread->object), step->stack);
+        step->flags = parks_with_limit(step->stack) ? STEP_TIMED : 0;
+    } else if (step->op >= OP_INIT_BEGIN && step->op <= OP_USE_CLASS) {
+        step->text = *site->owner ? dotted_text(memory_string(site->owner)) : NULL;
+    } else if (step->op == OP_OTHER) {
+        step->text = timeline_add_text(observer.writer, site_kind_name(site->kind));
+    } else if (step->op == OP_WAIT && subject.object &&
+               (*env)->IsInstanceOf(env, subject.object, thread_class)) {
+        step->op = OP_JOIN;
+        step->other = index_of(env, subject.object);
+    } else if (step->op >= OP_LOCK) {
+        step->object = timeline_name_object(env, subject.object, step->stack);
+    }
+    if (step->op == OP_SLEEP || (site->kind == SITE_WAIT && subject.content >= 0))
+        step->flags = STEP_TIMED;
+}
+
+static struct timeline_step describe(struct jvm_thread *thread, const struct site *site)
+{
+    struct timeline_step step = observer_step(thread, op_of(site));
+
+    describe_more(thread, site, &step);
+    return step;
+}
+
+/* Thread's own methods lock it, to start it and to join it. */
+static bool is_plumbing(const struct site *site)
+{
+    return (site->kind == SITE_MONITOR_ENTER || site->kind == SITE_MONITOR_EXIT) &&
+           name_equals(site->class_name, "java/lang/Thread");
+}
+
+/* No field can hold an object yet while its constructor runs, so it would go without a name. */
+static bool is_construction(const struct jvm_thread *thread, const struct site *site)
+{
+    return name_equals(site->method_name, "<init>") && site_kind_writes(site->kind) &&
+           !timeline_known_object(observed(thread)->subject.object).label;
+}
+
+/* Races */
+
+static uint64_t location_of(struct timeline_object object, int64_t slot)
+{
+    return random_mix(timeline_object_key(object), (uint64_t)slot) | UINT64_C(1) << 63;
+}
+
+static void note_order(struct jvm_thread *thread, const struct site *site, int64_t value)
+{
+    struct subject subject = observed(thread)->subject;
+    uint32_t index = thread->state->index;
+
+    if (site->kind == SITE_THREAD_START)
+        happens_before_start(detector, index, (uint32_t)value);
+    else if (site->kind == SITE_THREAD_BEGIN)
+        happens_before_begin(detector, index, index == THREAD_SHUTDOWN);
+    else if (!site_kind_is_plain(site->kind))
+        happens_before_step(
+            detector, index, site->kind,
+            location_of(
+                timeline_name_object(thread->env, subject.object ? subject.object : thread->object, NULL),
+                subject.offset));
+}
+
+/* An initialiser comes before every use of its class, which no event shows. */
+static void check_race(const struct jvm_thread *thread, struct timeline_step *step)
+{
+    struct race_access earlier;
+
+    if (!thread->initialiser_depth && step->object.label &&
+        race_check(detector, step->slot < 0 ? RACE_ELEMENTS : RACE_FIELDS,
+                   location_of(step->object, step->slot), step->op == OP_WRITE,
+                   (struct race_access){.thread = step->thread, .when = timeline_count(observer.writer) + 1},
+                   &earlier)) {
+        step->flags |= STEP_RACES;
+        step->after = (struct timeline_link){.index = earlier.when, .thread = earlier.thread};
+    }
+}
+
+/* Events */
+
+static void write_detail(struct jvm_thread *thread, const struct site *site)
+{
+    jobject subject = observed(thread)->subject.object;
+
+    if (is_construction(thread, site))
+        return;
+    struct timeline_step step = observer_step(thread, op_of(site));
+    struct lock_call call = observed_lock_call(step.stack);
+
+    /* What happens inside a lock is no step. But it may be the first sight of it, and so the time to name it.
+     */
+    if (call.op && subject && !timeline_known_object(subject).label)
+        timeline_name_receiver(thread->env, call.frame);
+    if (call.op)
+        return;
+    describe_more(thread, site, &step);
+    finish_release(observed(thread));
+    if (step.flags & STEP_PLAIN && observed(thread)->waiting.op == OP_NONE)
+        check_race(thread, &step);
+    observer_write(&step);
+}
+
+/* Only the outermost entry and exit are steps, so the others need no stack. Nor does an exit, far from the
+ * end. */
+static void write_monitor(struct jvm_thread *thread, const struct site *site)
+{
+    struct timeline_step step = bare_step(thread, op_of(site));
+
+    step.object = timeline_known_object(observed(thread)->subject.object);
+    bool is_known = step.object.label;
+    if (is_known && !observed_hold(&step))
+        return;
+    if (!is_known || step.op == OP_LOCK || is_within(WINDOW_EVENTS))
+        step = describe(thread, site);
+    if (is_known || observed_hold(&step))
+        observer_write(&step);
+}
+
+static void write_wake(struct jvm_thread *thread, bool was_interrupted)
+{
+    struct timeline_step step = observed(thread)->waiting;
+
+    /* A lock's own calls say when a wait for it ends. */
+    if (!step.op || observed_lock_call(step.stack).op)
+        return;
+    step.flags = (step.op == OP_WAIT ? STEP_HOLDS : 0) | (was_interrupted ? STEP_THROWS : 0);
+    step.op = OP_WAKE;
+    step.event = events;
+    if (step.flags & STEP_HOLDS)
+        observed_hold(&step);
+    observer_write(&step);
+}
+
+static void write_blocked(struct timeline_step *step, unsigned flags)
+{
+    step->op = OP_BLOCK;
+    step->flags = flags;
+    step->other = observed_holder(step->object, step->thread);
+    if (observer.threads[step->thread].waiting.op != OP_BLOCK)
+        observer_write(step);
+}
+
+static void write_synchronisation(struct jvm_thread *thread, const struct site *site, int64_t value)
+{
+    struct timeline_step step = describe(thread, site);
+    struct lock_call call = observed_lock_call(step.stack);
+
+    if (step.op == OP_START)
+        step.other = (uint32_t)value;
+    if (step.op == OP_WAIT || step.op == OP_NOTIFY || step.op == OP_NOTIFY_ALL)
+        observed_hold(&step);
+    if (step.op == OP_PARK && call.op == OP_LOCK)
+        write_blocked(&step, call.flags);
+    else if (!call.op)
+        observer_write(&step);
+}
+
+static void write_event(struct jvm_thread *thread, const struct site *site, int64_t value)
+{
+    enum timeline_op op = op_of(site);
+
+    if (op == OP_LOCK || op == OP_UNLOCK)
+        write_monitor(thread, site);
+    else if (op == OP_WAKE)
+        write_wake(thread, value);
+    else if (op < OP_READ || (has_had_threads && (op == OP_INIT_BEGIN || op == OP_INIT_END)))
+        write_synchronisation(thread, site, value);
+    else if (is_within(WINDOW_EVENTS) && site->kind != SITE_UNCAUGHT && op != OP_USE_CLASS)
+        write_detail(thread, site);
+}
+
+static void add_credit(struct jvm_thread *thread, int amount)
+{
+    credit = credit + amount < MOST_CREDIT ? credit + amount : MOST_CREDIT;
+    follower_pass_on_accesses(follower, thread->state, credit > 0 && is_within(WINDOW_EVENTS));
+}
+
+static void completed(struct thread_state *state, struct point point, int64_t value)
+{
+    struct jvm_thread *thread = state->jvm;
+    struct observed_thread *self = observed(thread);
+    const struct site *site = point.site;
+
+    has_had_threads |= site->kind == SITE_THREAD_START;
+    self->event = ++events;
+    self->pending.op = OP_NONE;
+    bool is_detailed = is_within(WINDOW_EVENTS);
+    if ((is_detailed || self->releasing.op || op_of(site) < OP_READ || op_of(site) == OP_INIT_BEGIN ||
+         op_of(site) == OP_INIT_END) &&
+        observer_enter(thread)) {
+        if (site_kind_writes(site->kind))
+            finish_release(self);
+        bool is_unseen = timeline_is_access(op_of(site)) && is_construction(thread, site);
+        if (!is_plumbing(site))
+            write_event(thread, site, value);
+        if (is_detailed && !is_unseen)
+            note_order(thread, site, value);
+        observer_leave(thread);
+    }
+    self->subject = (struct subject){0};
+    add_credit(thread, EVENT_CREDIT);
+}
+
+void observing_expect(struct jvm_thread *thread, struct subject subject)
+{
+    if (observer.writer)
+        observed(thread)->subject = subject;
+}
+
+void observing_pass(struct jvm_thread *thread, struct point point)
+{
+    bool is_access = site_kind_is_plain(point.site->kind);
+
+    if (!observer_enter(thread))
+        return;
+    observed(thread)->pending.op = OP_NONE;
+    if (is_access && credit > 0 && is_within(WINDOW_EVENTS))
+        write_detail(thread, point.site);
+    if (credit > 0)
+        add_credit(thread, is_access ? -ACCESS_COST : -1);
+    observed(thread)->subject = (struct subject){0};
+    observer_leave(thread);
+}
+
+/* Switches */
+
+static bool is_worth_telling(enum timeline_op pending)
+{
+    return pending != OP_BEGIN && pending != OP_END && pending != OP_YIELD;
+}
+
+static void write_pause(struct jvm_thread *thread, const struct site *site)
+{
+    struct observed_thread *self = observed(thread);
+    struct timeline_step step = describe(thread, site);
+    struct lock_call call = observed_lock_call(step.stack);
+
+    if (call.op) {
+        step = observer_step(thread, call.op);
+        step.flags = call.flags;
+        step.object = timeline_name_receiver(thread->env, call.frame);
+    } else if (step.op == OP_OTHER) {
+        step.op = OP_NONE;
+        step.text = NULL;
+    }
+    self->pending = step;
+    self->pending.op = OP_STUCK;
+    self->pending.pending = step.op;
+    if (site->kind == SITE_MONITOR_ENTER && observed_holder(step.object, step.thread) != THREAD_NONE) {
+        write_blocked(&step, 0);
+    } else if (site->kind == SITE_INPUT || site->kind == SITE_RECEIVED) {
+        step.op = OP_INPUT;
+        observer_write(&step);
+    } else if (is_within(WINDOW_EVENTS) && is_worth_telling(step.op) && site->kind != SITE_PAUSE) {
+        step.pending = step.op;
+        step.op = OP_PREEMPT;
+        observer_write(&step);
+    }
+}
+
+static void pausing(struct thread_state *state, struct point point)
+{
+    struct jvm_thread *thread = state->jvm;
+    struct observed_thread *self = observed(thread);
+    enum site_kind kind = point.site->kind;
+    bool may_block = kind == SITE_MONITOR_ENTER || kind == SITE_INPUT || kind == SITE_RECEIVED;
+
+    observer_enter(thread);
+    if (!self->waiting.op && (may_block || is_within(WINDOW_EVENTS)) && !is_plumbing(point.site))
+        write_pause(thread, point.site);
+    credit = credit < TURN_CREDIT ? TURN_CREDIT : credit;
+    observer_leave(thread);
+}
+
+/* Starting and ending */
+
+static uint64_t find_climax(const struct manifest *manifest)
+{
+    struct error error;
+    struct schedule_reader *reader =
+        manifest->exception_count ? schedule_open(agent.options.in, &error) : NULL;
+    uint64_t *done = memory_new(manifest->thread_count, sizeof *done);
+    uint64_t count = 0;
+    struct record record;
+
+    while (reader && schedule_next(reader, &record, &error)) {
+        count += record.events - done[record.thread];
+        done[record.thread] = record.events;
+        if (record.type == RECORD_VALUE && manifest->sites[record.site].kind == SITE_UNCAUGHT)
+            break;
+    }
+    free(done);
+    schedule_close(reader);
+    return reader && manifest->outcome == OUTCOME_EXCEPTION ? count : manifest->events;
+}
+
+void observing_load(const struct manifest *manifest)
+{
+    struct error error;
+
+    if (!agent.options.timeline)
+        return;
+    if (!timeline_objects_load())
+        agent_fail("this JVM is not supported: it refused to tag objects");
+    observer.writer = timeline_create(agent.options.timeline, TIMELINE_FROM_REPLAY, &error);
+    if (!observer.writer)
+        agent_fail("%s", error.message);
+    observer.threads = memory_new(manifest->thread_count, sizeof *observer.threads);
+    for (uint32_t i = 0; i < manifest->thread_count; i++)
+        timeline_name_thread(observer.writer, i, manifest->threads[i].name);
+    detector = race_detector_new(RACE_LOCATION_BITS);
+    climax = find_climax(manifest);
+    agent.rewriting.watch = true;
+    agent.rewriting.observed = true;
+}
+
+void observing_start(JNIEnv *env, struct follower *followed)
+{
+    static const struct follower_observer OBSERVER = {completed, pausing};
+
+    if (!observer.writer)
+        return;
+    follower = followed;
+    thread_class = (*env)->NewGlobalRef(env, jni_class(env, "java/lang/Thread"));
+    timeline_stacks_start(env, observer.writer);
+    timeline_objects_start(env, observer.writer);
+    follower_set_observer(follower, &OBSERVER);
+}
+
+void observing_finish(void)
+{
+    struct error error;
+
+    if (observer.writer && !timeline_finish(observer.writer, &error))
+        agent_remark("%s", error.message);
+}
