@@ -9,7 +9,7 @@
  * Locations map to stripes; sharing one costs turns but never correctness.
  *
  *  - A memory stripe holds the ticket of its last write, a bit for each slot whose threads have read
- *    it since, and a lock. A reader needs the write to be no later than its own turn, and its slot's
+ *    it since; or else just a lock. A reader needs the write to be no later than its own turn, and its slot's
  *    bit set. A writer locks, and needs the same of the write and of those slots' latest tickets.
  *  - A monitor stripe holds the latest ticket under which one of its monitors was released.
  *  - No event may join a turn below the floor. Raising it orders what has no stripe, such as the end

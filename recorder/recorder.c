@@ -191,6 +191,12 @@ static bool mute_for_good(struct thread_state *thread)
     return false;
 }
 
+/* A load would share the counter's cache line, and taking a ticket would then have to fetch it again. */
+static bool is_latest(struct order *order, uint64_t ticket)
+{
+    return ticket != 0 && atomic_compare_exchange_strong(&order->last_ticket, &ticket, ticket);
+}
+
 bool recorder_begin_turn(struct recorder *recorder, struct thread_state *thread, site_id site)
 {
     struct order *order = &recorder->order;
@@ -198,7 +204,7 @@ bool recorder_begin_turn(struct recorder *recorder, struct thread_state *thread,
 
     if (recorder_has_stopped(recorder))
         return mute_for_good(thread);
-    if (self->ticket == 0 || self->ticket != atomic_load(&order->last_ticket)) {
+    if (!is_latest(order, self->ticket)) {
         uint64_t ticket = atomic_fetch_add(&order->last_ticket, 1) + 1;
         if (ticket > LAST_TICKET)
             recorder_stop(recorder, "the run has more turns than a schedule can hold");

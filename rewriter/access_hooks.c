@@ -230,6 +230,8 @@ void hook_field_access(struct hooked_method *method, uint32_t index)
     /* An uninitialised object cannot be passed to a method, and no other thread can have it. */
     if (opcode == OP_PUTFIELD && use->names_this_class && index < method->first_initialized)
         return;
+    if (method->is_unshared && method->is_unshared[index])
+        return;
 
     if (use->treatment != FIELD_ORDERED)
         watch_access(method, index, use);

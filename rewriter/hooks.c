@@ -2,6 +2,7 @@
 
 #include "rewriter/names.h"
 #include "rewriter/site_table.h"
+#include "rewriter/unshared.h"
 
 /* No snippet puts more than this on top of the method's own operands. */
 enum {
@@ -60,8 +61,11 @@ bool hook_prepare(struct hooked_method *method)
     };
     method->before.arena = method->after.arena = method->arena;
     method->first_spare_local = code->max_locals;
-    if (name_equals(method->member->name, "<init>") && class->file.super_name)
+    if (name_equals(method->member->name, "<init>") && class->file.super_name) {
         find_super_call(method);
+        if (rewrite_is_recorded(class->options))
+            method->is_unshared = unshared_find(code);
+    }
     return !class->damage.found;
 }
 

@@ -110,6 +110,8 @@ struct hooked_method {
     uint32_t first_initialized;
     /* Exactly one call initialises it, just ahead of that instruction. */
     bool has_one_super_call;
+    /* By instruction, for a constructor in a recorded run, and otherwise NULL; see unshared.h. */
+    const bool *is_unshared;
     /* What all its sites share. The method name is NULL until the first of them. */
     struct site site;
 };

@@ -156,7 +156,7 @@ static bool rewrite_members(struct class_output *output, struct span bytes,
         class->rules = rules_for_class(file->name, options->is_jdk, &class->arena);
     }
     class->uses = arena_new(&class->arena, file->pool.original_count, sizeof *class->uses);
-    if (!options->is_jdk && !options->capture && (!options->serial || options->as_recorded))
+    if (!options->is_jdk && !options->capture && rewrite_is_recorded(options))
         class->suspects = suspects_find(file, &class->arena);
 
     if (!rewrite_fields(output))

@@ -54,6 +54,12 @@ struct rewrite_options {
     struct patterns fields;
 };
 
+/* Whether the code is for a recording or its replay, which must have the same events. */
+static inline bool rewrite_is_recorded(const struct rewrite_options *options)
+{
+    return !options->serial || options->as_recorded;
+}
+
 /* A method whose access flags differ from those that reflection must show. */
 struct changed_method {
     char *name;

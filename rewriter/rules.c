@@ -442,6 +442,16 @@ const struct rule rewrite_rules[] = {
     {CONCURRENT "CopyOnWriteArrayList*", "*", NULL, RULE_SKIP_PLAIN},
     {CONCURRENT "ArrayBlockingQueue*", "*", NULL, RULE_SKIP_PLAIN},
     {CONCURRENT "PriorityBlockingQueue*", "*", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "LinkedBlocking*", "*", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "CyclicBarrier*", "*", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "DelayQueue", "*", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "locks/*$ConditionObject", "*", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "locks/*$HoldCounter", "count", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "ConcurrentHashMap$Traverser", "*", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "ConcurrentHashMap$TableStack", "*", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "Concurrent*Iter*", "*", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "Concurrent*Itr", "*", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "Concurrent*Spliterator", "*", NULL, RULE_SKIP_PLAIN},
 
     /* Plain accesses made on another's behalf. The views of byte arrays, buffers and segments are left out.
      */

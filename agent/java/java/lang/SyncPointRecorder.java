@@ -27,6 +27,9 @@ import jdk.internal.vm.annotation.Stable;
  * <p>The agent defines this class before System is initialised. So it has no static initialiser, and
  * does nothing that could reach a point or link a call site. In the names below, {@code t} is the
  * address of a {@code struct thread_state}.
+ *
+ * <p>No part of a busy hook is inlined into its caller. C1's code would count each call in the hook's own
+ * profile, which all threads share, and C2 would have more to compile.
  */
 @SuppressWarnings("exports")
 public final class SyncPointRecorder extends SyncPointVirtual {
@@ -321,7 +324,7 @@ public final class SyncPointRecorder extends SyncPointVirtual {
     // Loads while recording, which the bridge repeats until no write has come between. For a field,
     // the rewritten code passes the value that it loaded, which stands if the load is not an event.
 
-    @DontInline
+    @ForceInline
     private static long readBits(Object o, long loaded, int site) {
         long t = active();
         if (t == 0) {
@@ -351,39 +354,47 @@ public final class SyncPointRecorder extends SyncPointVirtual {
         return unsafe.getReferenceVolatile(holder, offset);
     }
 
+    @DontInline
     public static boolean readBoolean(Object o, boolean loaded, int site) {
         return (byte) readBits(o, loaded ? 1 : 0, site) != 0;
     }
 
+    @DontInline
     public static byte readByte(Object o, byte loaded, int site) {
         return (byte) readBits(o, loaded, site);
     }
 
+    @DontInline
     public static char readChar(Object o, char loaded, int site) {
         return (char) readBits(o, loaded, site);
     }
 
+    @DontInline
     public static short readShort(Object o, short loaded, int site) {
         return (short) readBits(o, loaded, site);
     }
 
+    @DontInline
     public static int readInt(Object o, int loaded, int site) {
         return (int) readBits(o, loaded, site);
     }
 
+    @DontInline
     public static long readLong(Object o, long loaded, int site) {
         return readBits(o, loaded, site);
     }
 
+    @DontInline
     public static float readFloat(Object o, float loaded, int site) {
         return Float.intBitsToFloat((int) readBits(o, Float.floatToRawIntBits(loaded), site));
     }
 
+    @DontInline
     public static double readDouble(Object o, double loaded, int site) {
         return Double.longBitsToDouble(readBits(o, Double.doubleToRawLongBits(loaded), site));
     }
 
-    @DontInline
+    @ForceInline
     private static long getBits(Unsafe u, Object o, long offset, int size, int site) {
         long t = active();
         if ((offset & (size - 1)) != 0) {
@@ -409,34 +420,42 @@ public final class SyncPointRecorder extends SyncPointVirtual {
                       : SyncPointStripes.loadReference(t, o, offset, entry(o, site), site);
     }
 
+    @DontInline
     public static boolean getBoolean(Unsafe u, Object o, long offset, int site) {
         return (byte) getBits(u, o, offset, 1, site) != 0;
     }
 
+    @DontInline
     public static byte getByte(Unsafe u, Object o, long offset, int site) {
         return (byte) getBits(u, o, offset, 1, site);
     }
 
+    @DontInline
     public static char getChar(Unsafe u, Object o, long offset, int site) {
         return (char) getBits(u, o, offset, 2, site);
     }
 
+    @DontInline
     public static short getShort(Unsafe u, Object o, long offset, int site) {
         return (short) getBits(u, o, offset, 2, site);
     }
 
+    @DontInline
     public static int getInt(Unsafe u, Object o, long offset, int site) {
         return (int) getBits(u, o, offset, 4, site);
     }
 
+    @DontInline
     public static long getLong(Unsafe u, Object o, long offset, int site) {
         return getBits(u, o, offset, 8, site);
     }
 
+    @DontInline
     public static float getFloat(Unsafe u, Object o, long offset, int site) {
         return Float.intBitsToFloat((int) getBits(u, o, offset, 4, site));
     }
 
+    @DontInline
     public static double getDouble(Unsafe u, Object o, long offset, int site) {
         return Double.longBitsToDouble(getBits(u, o, offset, 8, site));
     }
@@ -553,6 +572,7 @@ public final class SyncPointRecorder extends SyncPointVirtual {
     }
 
     /** Whether {@code thread} is alive or interrupted, as the site's kind says. */
+    @DontInline
     public static boolean threadFlag(boolean actual, Object thread, int site) {
         long t = active();
         return t == 0 ? actual : logValue(t, thread, actual ? 1 : 0, site) != 0;
@@ -594,6 +614,7 @@ public final class SyncPointRecorder extends SyncPointVirtual {
      * Replaces Object.hashCode and System.identityHashCode. Classes and enum constants are keys of
      * tables that muted code fills, and are hashed often, so their hashes come from their names.
      */
+    @DontInline
     public static int identityHashCode(Object o) {
         if (o instanceof Enum) {
             Enum<?> constant = (Enum<?>) o;

@@ -103,8 +103,9 @@ final class SyncPointStripes {
         // An exception between the last lock and its unlock would have left that stripe held.
         unlock(t);
         long stripe = memoryStripe(t, o, offset);
-        long word = load(stripe) & ~LOCK;
-        if (!unsafe.compareAndSetLong(null, stripe, word, word | LOCK)) {
+        // A load first would fetch the line twice from another core. The holder has the word that counts.
+        long word = unsafe.getAndSetLong(null, stripe, LOCK);
+        if (word == LOCK) {
             word = lockContended(t, stripe);
             if (word == LOCK) {
                 return;
@@ -130,7 +131,7 @@ final class SyncPointStripes {
     private static long lockContended(long t, long stripe) {
         for (int tries = 0; pause(t, tries); tries++) {
             long word = load(stripe);
-            if ((word & LOCK) == 0 && unsafe.compareAndSetLong(null, stripe, word, word | LOCK)) {
+            if (word != LOCK && unsafe.compareAndSetLong(null, stripe, word, LOCK)) {
                 return word;
             }
         }
@@ -213,7 +214,7 @@ final class SyncPointStripes {
         long turn = unsafe.getLong(t + LIMIT);
         long bit = unsafe.getLong(t + READER_BIT);
         // One branch, whose two sides both run, so that the JIT leaves no trap here to recompile for.
-        long misfit = (word & (bit | LOCK) ^ bit) | (load(stripe) ^ word)
+        long misfit = (word & bit ^ bit) | (load(stripe) ^ word)
                 | (turn - word | turn - load(order + FLOOR)) >>> 63;
         if (misfit != 0) {
             return false;
@@ -228,7 +229,7 @@ final class SyncPointStripes {
         long bit = unsafe.getLong(t + READER_BIT);
         for (int tries = 0;; tries++) {
             long word = load(stripe);
-            if ((word & LOCK) != 0) {
+            if (word == LOCK) {
                 if (!pause(t, tries)) {
                     return LOCK;
                 }
