@@ -76,7 +76,7 @@ int main(void)
     getrusage(RUSAGE_CHILDREN, &usage);
     printf("    in %.0f MB of memory\n", (double)usage.ru_maxrss / 1e3);
 
-    struct browser *browser = browser_start(scratch);
+    struct browser *browser = browser_start(scratch_path(&scratch, "browser"));
     double seconds = measure_page(&scratch, browser, 100 * 1000);
 
     measure_page(&scratch, browser, PAGE_STEP_LIMIT);

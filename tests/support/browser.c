@@ -122,6 +122,7 @@ struct browser *browser_start(const char *folder)
     struct timeval patience = {.tv_sec = PROCESS_DEFAULT_SECONDS};
     int ends[2];
 
+    assert_int_equal(*folder, '/');
     assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);

@@ -8,7 +8,7 @@
 
 struct browser;
 
-/* Its profile goes in `folder`. */
+/* Its profile goes in `folder`, which is absolute. */
 struct browser *browser_start(const char *folder);
 void browser_stop(struct browser *browser);
 
