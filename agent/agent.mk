@@ -3,17 +3,24 @@
 BRIDGE_SOURCES := $(wildcard agent/java/java/lang/*.java)
 BRIDGE := $(BUILD)/bridge/.compiled
 
+# A JVM that is attached to gets a smaller bridge of the same name.
+CAPTURE_BRIDGE := $(BUILD)/capture-bridge/.compiled
+
 # The bridge is part of java.base. Its class files are Java 11's, so that every JDK can define them.
+compile_bridge = mkdir -p $(@D) && $(JAVA_HOME)/bin/javac $(JAVAC_FLAGS) -Xlint:-options -source 11 -target 11 \
+    --patch-module java.base=$(1) -d $(@D) -h $(2) $(filter %.java,$^) && touch $@
+
 $(BRIDGE): $(BRIDGE_SOURCES) $(BUILD)/flags
-	@mkdir -p $(@D)
-	$(JAVA_HOME)/bin/javac $(JAVAC_FLAGS) -Xlint:-options -source 11 -target 11 \
-	    --patch-module java.base=agent/java -d $(@D) -h $(BUILD)/gen $(BRIDGE_SOURCES)
-	@touch $@
+	$(call compile_bridge,agent/java,$(BUILD)/gen)
+
+$(CAPTURE_BRIDGE): agent/capture-java/java/lang/SyncPointRecorder.java $(BUILD)/flags
+	$(call compile_bridge,agent/capture-java,$(BUILD)/gen/capture)
 
 $(BUILD)/obj/agent/%.o: private BASE_CFLAGS += -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux
 EMBEDDERS := $(patsubst %.c,$(BUILD)/obj/%.o,$(shell grep -l ^EMBED_CLASS agent/*.c))
-$(EMBEDDERS): private BASE_CFLAGS += -Wa,-I$(BUILD)/bridge
-$(EMBEDDERS) $(BUILD)/obj/agent/sites.o: $(BRIDGE)
+$(EMBEDDERS): private BASE_CFLAGS += -Wa,-I$(dir $(filter %/.compiled,$^))
+$(BUILD)/obj/agent/capture_events.o: $(CAPTURE_BRIDGE)
+$(filter-out %/capture_events.o,$(EMBEDDERS)) $(BUILD)/obj/agent/sites.o: $(BRIDGE)
 
 $(AGENT): $(call objects,agent) $(MODULE_ARCHIVE)
 	@mkdir -p $(@D)

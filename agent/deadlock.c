@@ -75,6 +75,17 @@ static bool has_timeout(JNIEnv *env, jlongArray cycle)
     return search.found;
 }
 
+jobject deadlock_thread_bean(JNIEnv *env)
+{
+    jclass factory = (*env)->FindClass(env, "java/lang/management/ManagementFactory");
+    jmethodID get = factory ? (*env)->GetStaticMethodID(env, factory, "getThreadMXBean",
+                                                        "()Ljava/lang/management/ThreadMXBean;")
+                            : NULL;
+    jobject bean = get ? (*env)->CallStaticObjectMethod(env, factory, get) : NULL;
+
+    return (*env)->ExceptionCheck(env) ? NULL : bean;
+}
+
 /* Asks the JVM for a cycle of monitors and locks, which is a deadlock even while other threads run. */
 static bool has_lock_cycle(JNIEnv *env)
 {
@@ -82,15 +93,11 @@ static bool has_lock_cycle(JNIEnv *env)
 
     if ((*env)->PushLocalFrame(env, 8) != JNI_OK)
         return !jni_clear_exception(env);
-    jclass factory = (*env)->FindClass(env, "java/lang/management/ManagementFactory");
-    jclass type = factory ? (*env)->FindClass(env, "java/lang/management/ThreadMXBean") : NULL;
+    jobject bean = deadlock_thread_bean(env);
+    jclass type = bean ? (*env)->FindClass(env, "java/lang/management/ThreadMXBean") : NULL;
     /* Any of these can fail while the heap is full. */
     jmethodID find = type ? (*env)->GetMethodID(env, type, "findDeadlockedThreads", "()[J") : NULL;
-    jmethodID get = find ? (*env)->GetStaticMethodID(env, factory, "getThreadMXBean",
-                                                     "()Ljava/lang/management/ThreadMXBean;")
-                         : NULL;
-    jobject bean = get ? (*env)->CallStaticObjectMethod(env, factory, get) : NULL;
-    if (!(*env)->ExceptionCheck(env) && bean)
+    if (find)
         cycle = (*env)->CallObjectMethod(env, bean, find);
     bool found = !jni_clear_exception(env) && cycle && !has_timeout(env, cycle);
     (*env)->PopLocalFrame(env, NULL);

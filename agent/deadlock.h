@@ -1,6 +1,7 @@
 /* Notices that a program whose threads run in parallel has deadlocked. */
 #pragma once
 
+#include <jni.h>
 #include <stdbool.h>
 
 /*
@@ -8,3 +9,6 @@
  * are controlled, as `sees_all` tells, only a cycle of locks counts.
  */
 void deadlock_await(bool (*sees_all)(void));
+
+/* The JVM's ThreadMXBean. If it lacks that module or its heap is full: NULL, with an exception pending. */
+jobject deadlock_thread_bean(JNIEnv *env);

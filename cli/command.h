@@ -37,7 +37,7 @@ struct command {
 };
 
 extern const struct command command_record, command_replay, command_explore, command_shrink, command_show,
-    command_test, command_rewrite, command_verify, command_merge, command_stop;
+    command_test, command_rewrite, command_verify, command_merge, command_stop, command_attach;
 
 struct command_list {
     const struct command *const *items;

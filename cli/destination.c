@@ -65,10 +65,14 @@ static bool check_writable(const struct destination *destination, struct error *
 bool destination_open(struct destination *destination, const char *pattern, const struct string_list *command,
                       struct error *error)
 {
-    *destination = (struct destination){
-        .name = pattern ? schedule_name_expand(pattern, getpid()) : schedule_name_claim(command, error),
-        .is_claimed = !pattern,
-    };
+    char *name = pattern ? schedule_name_expand(pattern, getpid()) : schedule_name_claim(command, error);
+
+    return destination_open_named(destination, name, !pattern, error);
+}
+
+bool destination_open_named(struct destination *destination, char *name, bool is_claimed, struct error *error)
+{
+    *destination = (struct destination){.name = name, .is_claimed = is_claimed};
     if (!destination->name)
         return false;
     if (set_paths(destination, error) && clear_old_journal(destination, error) &&

@@ -26,6 +26,11 @@ struct destination {
 bool destination_open(struct destination *destination, const char *pattern, const struct string_list *command,
                       struct error *error);
 
+/* The same for a name that the caller has settled, and gives away. If that is NULL, the error is set already.
+ */
+bool destination_open_named(struct destination *destination, char *name, bool is_claimed,
+                            struct error *error);
+
 /* A journal that was neither kept nor discarded stays. */
 void destination_close(struct destination *destination);
 

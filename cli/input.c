@@ -75,6 +75,20 @@ bool input_open(struct input *input, const char *name, struct error *error)
     return false;
 }
 
+bool input_open_to_run(struct input *input, const char *name, struct error *error)
+{
+    if (!input_open(input, name, error))
+        return false;
+    if (!schedule_manifest(input->reader)->captured)
+        return true;
+    input_close(input);
+    return error_set(
+        error,
+        "%s is a capture of a JVM that was running already, so it has no starting state and cannot be "
+        "replayed; 'reweave show' explains it, and 'reweave explore --near' takes it as a guide",
+        name);
+}
+
 void input_close(struct input *input)
 {
     if (input->reader)

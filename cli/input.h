@@ -20,4 +20,8 @@ struct input {
 
 /* After a failure there is nothing to close. */
 bool input_open(struct input *input, const char *name, struct error *error);
+
+/* The same, but it refuses a capture. */
+bool input_open_to_run(struct input *input, const char *name, struct error *error);
+
 void input_close(struct input *input);

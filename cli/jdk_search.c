@@ -48,21 +48,33 @@ enum fit {
     FIT_EXACT,
 };
 
-static enum fit judge(const char *launcher, const char *version)
+char *jdk_version_at(const char *home)
 {
-    char *path = memory_format("%.*s../release", (int)(basename(launcher) - launcher), launcher);
+    char *path = memory_format("%s/release", home);
     struct error ignored;
     size_t size;
     char *release = path_is_regular(path) ? path_read_file(path, RELEASE_FILE_LIMIT, &size, &ignored) : NULL;
     const char *line = release ? strstr(release, VERSION_KEY) : NULL;
-    enum fit fit = FIT_UNKNOWN;
+    const char *start = line ? line + strlen(VERSION_KEY) : NULL;
+    char *version = start ? memory_format("%.*s", (int)strcspn(start, "\"\n"), start) : NULL;
 
-    if (line && jdk_is_same_release(line + strlen(VERSION_KEY), version))
-        fit = FIT_EXACT;
-    else if (line)
-        fit = agree_in(line + strlen(VERSION_KEY), version, "0123456789") ? FIT_FEATURE : FIT_NONE;
     free(release);
     free(path);
+    return version;
+}
+
+static enum fit judge(const char *launcher, const char *version)
+{
+    char *home = memory_format("%.*s..", (int)(basename(launcher) - launcher), launcher);
+    char *found = jdk_version_at(home);
+    enum fit fit = FIT_UNKNOWN;
+
+    if (found && jdk_is_same_release(found, version))
+        fit = FIT_EXACT;
+    else if (found)
+        fit = agree_in(found, version, "0123456789") ? FIT_FEATURE : FIT_NONE;
+    free(found);
+    free(home);
     return fit;
 }
 

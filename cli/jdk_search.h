@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 
+/* The version of the JDK in this folder, for the caller to free, or NULL. */
+char *jdk_version_at(const char *home);
+
 /* True if the versions have the same numbers, whoever built them. */
 bool jdk_is_same_release(const char *version, const char *other);
 

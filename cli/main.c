@@ -8,8 +8,8 @@
 #define VERSION "0.1.0"
 
 static const struct command *const commands[] = {
-    &command_record, &command_replay, &command_explore, &command_test,  &command_shrink,
-    &command_verify, &command_show,   &command_rewrite, &command_merge, &command_stop,
+    &command_record, &command_replay,  &command_explore, &command_test, &command_shrink, &command_verify,
+    &command_show,   &command_rewrite, &command_merge,   &command_stop, &command_attach,
 };
 
 static void print_help(FILE *out)

@@ -107,7 +107,7 @@ bool replay_with(struct invocation *invocation, replay_job *job, struct error *e
     struct input input;
 
     json_string(invocation->json, "file", name);
-    if (!input_open(&input, name, error))
+    if (!input_open_to_run(&input, name, error))
         return false;
     struct replay_request request = {.path = input.path, .manifest = schedule_manifest(input.reader)};
     bool worked = replay_request_choose_command(&request, name, &invocation->arguments, error) &&

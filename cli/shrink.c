@@ -54,7 +54,7 @@ static bool run(struct invocation *invocation, struct error *error)
     struct search_settings settings;
     struct input input;
 
-    if (!input_open(&input, invocation->arguments.operand, error))
+    if (!input_open_to_run(&input, invocation->arguments.operand, error))
         return false;
     bool shrunk = search_settings_for_shrink(&settings, &invocation->arguments, &input, error) &&
                   shrink(invocation, &settings, error);

@@ -182,7 +182,7 @@ static bool run(struct invocation *invocation, struct error *error)
         return error_set(error, "give either --replay or --near");
     if (!replayed && !near)
         return run_with(invocation, NULL, error);
-    if (!input_open(&input, replayed ? replayed : near, error))
+    if (replayed ? !input_open_to_run(&input, replayed, error) : !input_open(&input, near, error))
         return false;
     bool is_sound = run_with(invocation, &input, error);
 

@@ -115,6 +115,17 @@ struct site site_builtin(enum site_kind kind)
     };
 }
 
+bool class_name_is_jdk(const char *name)
+{
+    static const char *const packages[] = {"java", "javax", "jdk", "sun"};
+    size_t length = strcspn(name, "./");
+
+    for (size_t i = 0; name[length] && i < COUNT_OF(packages); i++)
+        if (strncmp(name, packages[i], length) == 0 && !packages[i][length])
+            return true;
+    return false;
+}
+
 char *class_name_to_dotted(char *name)
 {
     for (char *slash = name; (slash = strchr(slash, '/'));)

@@ -108,6 +108,9 @@ struct site site_builtin(enum site_kind kind);
 /* Such as "read of Account.balance at Bank.audit(Bank.java:12)". The caller frees it. */
 char *site_describe(const struct site *site);
 
+/* Whether a name, with dots or with slashes, is in one of the JDK's packages. */
+bool class_name_is_jdk(const char *name);
+
 /* These spell a class name as Java source does, or as a class file does, in place, and return it. */
 char *class_name_to_dotted(char *name);
 char *class_name_to_slashed(char *name);

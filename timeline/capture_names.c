@@ -1,0 +1,227 @@
+#include "timeline/capture_names.h"
+
+#include "common/memory.h"
+#include "rewriter/names.h"
+#include "schedules/varint.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+#define LOCKS "java.util.concurrent.locks."
+
+/* What a note lacks is 0 or "". */
+struct note {
+    uint64_t numbers[NOTE_NUMBER_LIMIT];
+    size_t count;
+    struct varint_reader texts;
+};
+
+static bool read_note(const struct capture_names *names, uint64_t id, struct note *note)
+{
+    const uint8_t *notes = names->area->notes;
+
+    if (!id || id >= sizeof names->area->notes)
+        return false;
+    *note = (struct note){.texts = {notes + id, notes + sizeof names->area->notes}};
+    note->count = varint_get(&note->texts);
+    for (size_t i = 0; i < note->count && i < NOTE_NUMBER_LIMIT; i++)
+        note->numbers[i] = varint_get(&note->texts);
+    return note->count <= NOTE_NUMBER_LIMIT && !note->texts.failed;
+}
+
+struct captured_thread *capture_thread(struct capture_names *names, note_id id)
+{
+    struct captured_thread *thread = table_get(&names->threads, id);
+    struct note note;
+
+    if (thread || !read_note(names, id, &note))
+        return thread;
+    const char *name = varint_get_string(&note.texts);
+
+    thread = memory_new(1, sizeof *thread);
+    thread->name = *name ? memory_string(name) : memory_format("#%" PRIu64, note.numbers[THREAD_NOTE_ID]);
+    thread->index = THREAD_NONE;
+    table_put(&names->threads, id, thread);
+    return thread;
+}
+
+/* A type as events give it, or as a dump does, which knows less. */
+struct captured_type {
+    const char *name;
+    const char *stands_for;
+    uint32_t size;
+    uint64_t key;
+};
+
+static const struct captured_type *type_of(struct capture_names *names, note_id id)
+{
+    struct captured_type *type = table_get(&names->types, id);
+    struct note note;
+
+    if (type || !read_note(names, id, &note))
+        return type;
+    type = memory_new(1, sizeof *type);
+    type->name = varint_get_string(&note.texts);
+    type->stands_for = varint_get_string(&note.texts);
+    type->size = note.numbers[TYPE_NOTE_SIZE];
+    type->key = XXH3_64bits(type->name, strlen(type->name));
+    table_put(&names->types, id, type);
+    return type;
+}
+
+struct captured_lock *capture_lock(struct capture_names *names, note_id type_note, uint32_t hash)
+{
+    const struct captured_type *type = type_of(names, type_note);
+
+    if (!type)
+        return NULL;
+    struct captured_lock *lock = table_get(&names->locks, type->key + hash);
+    if (!lock) {
+        lock = memory_new(1, sizeof *lock);
+        lock->label = (struct timeline_label){.class_name = type->name, .field = ""};
+        lock->stands_for = "";
+        lock->can_be_owned = name_starts_with(type->name, LOCKS "Reentrant");
+        table_put(&names->locks, type->key + hash, lock);
+    }
+    if (type->size) {
+        lock->label.size = type->size;
+        lock->stands_for = type->stands_for;
+    }
+    return lock;
+}
+
+/* The JDK's locks, latches and conditions are known by the synchronizers inside them. */
+static char *name_for_users(const struct captured_lock *lock)
+{
+    const char *name = lock->label.class_name;
+
+    if (*lock->stands_for)
+        return memory_format("class %s", lock->stands_for);
+    if (name_starts_with(name, LOCKS) && name_ends_with(name, "$ConditionObject"))
+        return memory_string(LOCKS "Condition");
+    if (name_starts_with(name, "java.util.concurrent.") && name_ends_with(name, "Sync"))
+        return memory_format("%.*s", (int)strcspn(name, "$"), name);
+    return memory_string(name);
+}
+
+struct timeline_object capture_object(struct capture_names *names, struct captured_lock *lock)
+{
+    if (lock && !lock->object.label) {
+        struct timeline_label label = lock->label;
+        char *name = name_for_users(lock);
+
+        label.class_name = name;
+        lock->object = timeline_add_object(names->writer, label);
+        free(name);
+    }
+    return lock ? lock->object : (struct timeline_object){0};
+}
+
+static void add_frame(struct capture_names *names, struct captured_stack *stack, uint64_t id)
+{
+    struct timeline_place place = {0};
+    struct note note;
+
+    if (!read_note(names, id, &note))
+        return;
+    place.line = note.numbers[PLACE_NOTE_LINE];
+    place.class_name = varint_get_string(&note.texts);
+    place.method_name = varint_get_string(&note.texts);
+    place.source_file = varint_get_string(&note.texts);
+    place.origin = class_name_is_jdk(place.class_name) ? CODE_JDK : CODE_USER;
+    stack->field = varint_get_string(&note.texts);
+    stack->frame = timeline_add_frame(names->writer, timeline_add_place(names->writer, place), stack->frame);
+    stack->has_program |= place.origin != CODE_JDK;
+    stack->tries_lock |=
+        name_starts_with(place.class_name, LOCKS) && strcmp(place.method_name, "tryLock") == 0;
+}
+
+const struct captured_stack *capture_stack(struct capture_names *names, note_id id)
+{
+    struct captured_stack *stack = table_get(&names->stacks, id);
+    struct note note;
+
+    if (stack)
+        return stack;
+    stack = memory_new(1, sizeof *stack);
+    stack->field = "";
+    for (size_t i = read_note(names, id, &note) ? note.count : 0; i-- > 0;)
+        add_frame(names, stack, note.numbers[i]);
+    table_put(&names->stacks, id, stack);
+    return stack;
+}
+
+/* The numbers are a type, a hash and a stack. */
+static struct captured_hold read_hold(struct capture_names *names, const uint64_t *numbers)
+{
+    return (struct captured_hold){.lock = capture_lock(names, numbers[0], numbers[1]),
+                                  .stack = capture_stack(names, numbers[2])};
+}
+
+static struct dumped_thread read_dumped(struct capture_names *names, const struct note *note)
+{
+    struct captured_hold awaited = read_hold(names, note->numbers + DUMP_NOTE_TYPE);
+    size_t holds = note->count > DUMP_NOTE_HOLDS ? (note->count - DUMP_NOTE_HOLDS) / DUMP_HOLD_NUMBERS : 0;
+    struct dumped_thread dumped = {
+        .thread = capture_thread(names, note->numbers[DUMP_NOTE_THREAD]),
+        .kind = note->numbers[DUMP_NOTE_KIND],
+        .is_timed = note->numbers[DUMP_NOTE_IS_TIMED],
+        .waits = note->numbers[DUMP_NOTE_WAITS],
+        .lock = awaited.lock,
+        .stack = awaited.stack,
+        .holds = memory_new(holds, sizeof *dumped.holds),
+    };
+
+    /* The JVM also names the owner of a monitor on which a thread merely waits. */
+    if (dumped.lock && (dumped.kind == CAPTURED_BLOCK || dumped.kind == CAPTURED_PARK))
+        dumped.owner = capture_thread(names, note->numbers[DUMP_NOTE_OWNER]);
+    if (dumped.kind == CAPTURED_PARK && dumped.lock && (dumped.owner || dumped.lock->can_be_owned))
+        dumped.kind = CAPTURED_BLOCK;
+    while (holds-- > 0) {
+        dumped.holds[dumped.hold_count] =
+            read_hold(names, note->numbers + DUMP_NOTE_HOLDS + holds * DUMP_HOLD_NUMBERS);
+        dumped.hold_count += dumped.holds[dumped.hold_count].lock != NULL;
+    }
+    return dumped;
+}
+
+/* Each note names an earlier one, so the chain ends. */
+struct capture_dump capture_read_dump(struct capture_names *names, note_id first)
+{
+    struct capture_dump dump = {0};
+    size_t capacity = 0;
+    struct note note;
+
+    for (uint64_t id = first; read_note(names, id, &note) && note.numbers[DUMP_NOTE_NEXT] < id &&
+                              capture_thread(names, note.numbers[DUMP_NOTE_THREAD]);
+         id = note.numbers[DUMP_NOTE_NEXT]) {
+        dump.threads = memory_grow(dump.threads, &capacity, dump.count + 1, sizeof *dump.threads);
+        dump.threads[dump.count++] = read_dumped(names, &note);
+    }
+    return dump;
+}
+
+void capture_dump_free(struct capture_dump *dump)
+{
+    for (size_t i = 0; i < dump->count; i++)
+        free(dump->threads[i].holds);
+    free(dump->threads);
+}
+
+static void free_thread(void *value)
+{
+    struct captured_thread *thread = value;
+
+    free(thread->name);
+    free(thread->holds);
+    free(thread);
+}
+
+void capture_names_free(struct capture_names *names)
+{
+    table_free(&names->threads, free_thread);
+    table_free(&names->types, free);
+    table_free(&names->locks, free);
+    table_free(&names->stacks, free);
+}

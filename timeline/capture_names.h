@@ -1,0 +1,102 @@
+/* Reads the notes of a capture, as the threads, locks and stacks that capture.c keeps track of. */
+#pragma once
+
+#include "common/table.h"
+#include "timeline/capture.h"
+
+struct captured_lock {
+    /* Its label is settled before its first step. */
+    struct timeline_label label;
+    const char *stands_for;
+    struct timeline_object object;
+    /* A park on it is a wait for a lock, and not for a signal. */
+    bool can_be_owned;
+    struct captured_thread *owner;
+};
+
+struct captured_stack {
+    const struct timeline_frame *frame;
+    /* The field that the innermost place loads its lock from, or "". */
+    const char *field;
+    bool has_program;
+    bool tries_lock;
+};
+
+struct captured_hold {
+    struct captured_lock *lock;
+    const struct captured_stack *stack;
+    unsigned flags;
+    uint32_t depth;
+    /* The dumps show that it lasts from the beginning of the capture to the end. */
+    bool is_steady;
+};
+
+struct captured_wait {
+    /* OP_BLOCK, OP_WAIT, OP_PARK or OP_NONE. */
+    enum timeline_op op;
+    struct captured_lock *lock;
+    const struct captured_stack *stack;
+    /* Those of the step that will end it. */
+    unsigned flags;
+    /* The hold that an OP_WAIT has put aside, or 0. */
+    uint32_t depth;
+    bool is_on_condition;
+    bool is_steady;
+};
+
+/* A thread as one dump shows it. */
+struct dumped_thread {
+    struct captured_thread *thread;
+    enum captured_kind kind;
+    bool is_timed;
+    uint64_t waits;
+    struct captured_thread *owner;
+    struct captured_lock *lock;
+    const struct captured_stack *stack;
+    /* From the outermost. */
+    struct captured_hold *holds;
+    size_t hold_count;
+};
+
+struct captured_thread {
+    char *name;
+    /* THREAD_NONE until a step names it. */
+    uint32_t index;
+    /* One more than the position of its first event, or 0. */
+    uint32_t first_event;
+    /* Or NULL. */
+    const struct dumped_thread *before, *after;
+
+    struct captured_hold *holds;
+    size_t hold_count;
+    size_t hold_capacity;
+    struct captured_wait wait;
+    /* Not NULL from a CAPTURED_AWAIT until the release that follows it. */
+    const struct captured_stack *awaits_at;
+    /* Which search for a cycle came here first, or 0. */
+    size_t visit;
+};
+
+struct capture_names {
+    const struct capture_area *area;
+    struct timeline_writer *writer;
+    struct table threads, types, locks, stacks;
+};
+
+/* These two give NULL for no note, or for one that makes no sense. */
+struct captured_thread *capture_thread(struct capture_names *names, note_id note);
+struct captured_lock *capture_lock(struct capture_names *names, note_id type, uint32_t hash);
+
+/* Never NULL, although its frame may be. */
+const struct captured_stack *capture_stack(struct capture_names *names, note_id note);
+
+struct timeline_object capture_object(struct capture_names *names, struct captured_lock *lock);
+
+struct capture_dump {
+    struct dumped_thread *threads;
+    size_t count;
+};
+
+struct capture_dump capture_read_dump(struct capture_names *names, note_id first);
+void capture_dump_free(struct capture_dump *dump);
+void capture_names_free(struct capture_names *names);
