@@ -6,6 +6,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "schedules/schedule.h"
+#include "tests/support/bench.h"
 #include "tests/support/example.h"
 #include "tests/support/files.h"
 #include "tests/support/median.h"
@@ -22,7 +23,6 @@ enum {
 };
 
 static const double MILLION = 1e6;
-static const double CONFIDENCE = 0.95;
 static const char REPLAYED_WORKLOAD[] = "H2BankTransfers";
 
 struct bench {
@@ -40,21 +40,6 @@ struct samples {
     double rate[MOST_PAIRS];
     double bytes[MOST_PAIRS];
 };
-
-/* How many figures to drop from each end so that the rest still span the true median, by the sign test. */
-static int spare_figures(int count)
-{
-    double term = pow(2, -count);
-    double tail = term;
-    int spare = 0;
-
-    for (;; spare++) {
-        term *= (double)(count - spare) / (spare + 1);
-        tail += term;
-        if (2 * tail > 1 - CONFIDENCE)
-            return spare;
-    }
-}
 
 static double seconds_of(const char *const *argv)
 {
@@ -116,7 +101,7 @@ static double measure(const struct bench *bench, const struct jdk *jdk, const ch
 {
     static struct samples samples;
     int pairs = bench->pairs;
-    int spare = spare_figures(pairs);
+    int spare = bench_spare_figures(pairs);
 
     run_pairs(bench, jdk, program, &samples);
     double overhead = median(samples.overhead, pairs);
@@ -143,27 +128,14 @@ static void measure_jdk(const struct bench *bench, const struct jdk *jdk)
     string_list_free(&workloads);
 }
 
-static const char *setting(const char *name, const char *otherwise)
-{
-    const char *value = getenv(name);
-
-    return value && *value ? value : otherwise;
-}
-
 int main(void)
 {
-    struct bench bench = {(int)strtol(setting("REWEAVE_PAIRS", "9"), NULL, 10), setting("REWEAVE_SCALE", "1"),
+    struct bench bench = {bench_count("REWEAVE_PAIRS", 9, MOST_PAIRS), bench_setting("REWEAVE_SCALE", "1"),
                           NULL};
     void *scratch;
 
-    if (bench.pairs < 1 || bench.pairs > MOST_PAIRS) {
-        fprintf(stderr, "REWEAVE_PAIRS must be from 1 to %d\n", MOST_PAIRS);
-        return EXIT_FAILURE;
-    }
-    scratch_setup(&scratch);
+    bench_start(&scratch);
     bench.schedule = scratch_path(&scratch, "run.rws");
-    setenv("XDG_STATE_HOME", scratch_path(&scratch, "state"), true);
-    setvbuf(stdout, NULL, _IOLBF, 0);
 
     printf("Recording, as medians of %d pairs of whole processes at scale %s\n", bench.pairs, bench.scale);
     printf("The interval holds the median overhead with 95%% confidence, given 6 pairs or more\n");

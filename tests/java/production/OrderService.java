@@ -20,7 +20,7 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.h2.jdbcx.JdbcConnectionPool;
 
 public class OrderService {
-    /** Until there are this many orders, the service takes them one at a time. */
+    /** Until there are this many orders, the service takes them one at a time, except rush orders. */
     private static final int SAFE_ORDERS = Integer.getInteger("safe.orders", 20);
 
     static final class Orders extends AbstractHandler {
@@ -51,13 +51,29 @@ public class OrderService {
             return place(item);
         }
 
+        private String lookUp(int number) throws SQLException {
+            try (Connection connection = pool.getConnection();
+                    PreparedStatement query =
+                            connection.prepareStatement("select item from orders where id = ?")) {
+                query.setInt(1, number);
+                ResultSet found = query.executeQuery();
+                return found.next() ? found.getString(1) : "no such order";
+            }
+        }
+
+        private String order(String item, boolean isRushed) throws SQLException {
+            int number = last < SAFE_ORDERS && !isRushed ? placeSafely(item) : place(item);
+            return "order " + number + ", receipt " + UUID.randomUUID();
+        }
+
         @Override
         public void handle(String target, Request base, HttpServletRequest request,
                 HttpServletResponse response) throws IOException {
             String item = request.getParameter("item");
             try {
-                int number = last < SAFE_ORDERS ? placeSafely(item) : place(item);
-                response.getWriter().print("order " + number + ", receipt " + UUID.randomUUID());
+                response.getWriter().print(item == null
+                                ? lookUp(Integer.parseInt(request.getParameter("number")))
+                                : order(item, request.getParameter("rush") != null));
             } catch (SQLException e) {
                 response.setStatus(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
                 failure.complete(item + " failed with state " + e.getSQLState());
