@@ -9,6 +9,7 @@
 #include "agent/mode.h"
 #include "agent/natives.h"
 #include "agent/network_guard.h"
+#include "agent/tracing.h"
 #include "common/memory.h"
 #include "replayer/token.h"
 #include "schedules/manifest.h"
@@ -34,6 +35,7 @@ static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
     hotspot_start(env);
     threads_start(env);
     bridge_start(env, agent.mode->start(env));
+    tracing_start(env);
     is_main_awaiting_launch = !agent.defers_main;
     if (agent.status)
         agent.status->phase = STATUS_RUNNING;
@@ -177,6 +179,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     agent.mode = MODES[agent.options.mode];
     agent.binds_virtual_threads = agent.options.mode == AGENT_EXPLORE;
     agent.mode->load();
+    agent.rewriting.trace =
+        (struct patterns){(const char *const *)agent.options.trace.items, agent.options.trace.count};
     if (agent.options.mode != AGENT_RECORD && !agent.options.allow_network)
         network_guard_start(agent.has_inputs ? REACH_NOTHING : REACH_THIS_MACHINE);
     hotspot_set_flags();

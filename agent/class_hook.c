@@ -74,7 +74,7 @@ bool class_hook_is_jdk(uint64_t loader, const char *name)
 }
 
 /* Returns false if the class stays as it is. */
-static bool rewrite(uint64_t loader, const char *name, const uint8_t *bytes, size_t size,
+static bool rewrite(uint64_t loader, const char *name, bool is_hidden, const uint8_t *bytes, size_t size,
                     struct rewrite_result *result)
 {
     struct rewrite_options options = agent.rewriting;
@@ -82,6 +82,8 @@ static bool rewrite(uint64_t loader, const char *name, const uint8_t *bytes, siz
 
     options.loader = loader;
     options.is_jdk = class_hook_is_jdk(loader, name);
+    if (is_hidden)
+        options.trace.count = 0;
     if (!rewrite_class(bytes, size, &options, result, &error)) {
         /* The JVM is likely to refuse the class too, and the program may expect that. */
         agent_remark("%s is not instrumented: %s", *name ? name : "a class", error.message);
@@ -115,7 +117,7 @@ void JNICALL class_hook_on_load(jvmtiEnv *jvmti, JNIEnv *env, jclass redefined, 
     if (agent.mode->class_loaded && name && !redefined && !class_hook_is_jdk(loader_id, name))
         agent.mode->class_loaded(name, XXH3_64bits(original, original_size));
 
-    bool changed = rewrite(loader_id, name ? name : "", original, original_size, &result);
+    bool changed = rewrite(loader_id, name ? name : "", false, original, original_size, &result);
     if (changed || original != bytes) {
         size_t length = changed ? result.size : original_size;
         if ((*jvmti)->Allocate(jvmti, (jlong)length, new_bytes) == JVMTI_ERROR_NONE) {
@@ -142,7 +144,7 @@ static jbyteArray rewrite_array(JNIEnv *env, jobject loader, const char *name, j
 
     (*env)->GetByteArrayRegion(env, array, offset, size, bytes);
     if (!(*env)->ExceptionCheck(env) &&
-        rewrite(class_hook_loader_id(env, loader), name, (uint8_t *)bytes, size, &result))
+        rewrite(class_hook_loader_id(env, loader), name, true, (uint8_t *)bytes, size, &result))
         rewritten = (*env)->NewByteArray(env, (jsize)result.size);
     if (rewritten)
         (*env)->SetByteArrayRegion(env, rewritten, 0, (jsize)result.size, (jbyte *)result.bytes);

@@ -10,6 +10,7 @@
 #include "agent/mode.h"
 #include "agent/reflection.h"
 #include "agent/sites.h"
+#include "agent/tracing.h"
 #include "common/clock.h"
 #include "common/memory.h"
 
@@ -60,6 +61,7 @@ static void register_system(JNIEnv *env, jclass system)
 {
     real.register_system(env, system);
     bridge_define(env);
+    tracing_define(env);
 }
 
 static void start(JNIEnv *env, jobject child)

@@ -2,6 +2,7 @@
 #include "agent/agent.h"
 
 #include "agent/mode.h"
+#include "agent/trace_output.h"
 #include "common/text.h"
 
 #include <pthread.h>
@@ -47,6 +48,7 @@ void agent_alert(const char *format, ...)
 
 void agent_conclude(enum outcome outcome, const char *message)
 {
+    trace_output_finish();
     pthread_mutex_lock(&lock);
     if (!concluded && agent.status) {
         snprintf(agent.status->message, sizeof agent.status->message, "%s", message);

@@ -28,6 +28,7 @@ static const struct option known_options[] = {
     {"status", OPTION_TEXT, offsetof(struct agent_options, status)},
     {"hint", OPTION_TEXT, offsetof(struct agent_options, hint)},
     {"found", OPTION_TEXT, offsetof(struct agent_options, found)},
+    {"timings", OPTION_TEXT, offsetof(struct agent_options, timings)},
     {"inputs", OPTION_FLAG, offsetof(struct agent_options, inputs)},
     {"end-deadlock", OPTION_FLAG, offsetof(struct agent_options, end_deadlock)},
     {"debug", OPTION_FLAG, offsetof(struct agent_options, debug)},
@@ -36,6 +37,7 @@ static const struct option known_options[] = {
     {"include", OPTION_LIST, offsetof(struct agent_options, include)},
     {"exclude", OPTION_LIST, offsetof(struct agent_options, exclude)},
     {"fields", OPTION_LIST, offsetof(struct agent_options, fields)},
+    {"trace", OPTION_LIST, offsetof(struct agent_options, trace)},
 };
 
 static const char *const mode_names[] = {

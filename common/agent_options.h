@@ -35,6 +35,8 @@ struct agent_options {
     /* hint= and found=: see search.h. */
     char *hint;
     char *found;
+    /* timings=: where a replay writes the table of its traced methods. */
+    char *timings;
     /* inputs=true: store the inputs of a recorded run. */
     bool inputs;
     /* end-deadlock=true: end a recorded run that has deadlocked. */
@@ -45,10 +47,11 @@ struct agent_options {
     bool allow_network;
     /* marks=true: the command's probes are watching; see marks.h. */
     bool marks;
-    /* include=, exclude= and fields= may each be given many times. */
+    /* include=, exclude=, fields= and trace= may each be given many times. */
     struct string_list include;
     struct string_list exclude;
     struct string_list fields;
+    struct string_list trace;
 };
 
 bool agent_options_parse(const char *text, struct agent_options *options, struct error *error);

@@ -24,6 +24,8 @@ enum access_flag {
     ACC_FINAL = 0x0010,
     ACC_SYNCHRONIZED = 0x0020,
     ACC_VOLATILE = 0x0040,
+    /* On a method. */
+    ACC_BRIDGE = 0x0040,
     ACC_TRANSIENT = 0x0080,
     ACC_NATIVE = 0x0100,
     ACC_INTERFACE = 0x0200,

@@ -48,6 +48,8 @@ struct hooked_class {
     /* What all its sites share. The class name is NULL until the first of them. */
     struct site site;
     bool site_table_full;
+    /* This pass adds the hooks of trace_hooks.h, and no others. */
+    bool is_tracing;
 };
 
 /* Which hooks a method is to get. */

@@ -9,6 +9,7 @@
 #include "rewriter/method_policy.h"
 #include "rewriter/monitor_hooks.h"
 #include "rewriter/names.h"
+#include "rewriter/trace_hooks.h"
 
 static const char limit_pool[] = "the constant pool would pass 65535 entries";
 
@@ -114,6 +115,10 @@ static void hook_instruction(struct hooked_method *method, uint32_t index)
 /* Returns false as soon as the hooks alone are too long, which spares the site table and the pool. */
 static bool plan_hooks(struct hooked_method *method, bool is_forwarder)
 {
+    if (method->class->is_tracing) {
+        hook_trace(method);
+        return true;
+    }
     hook_entry(method);
     /* A forwarder's one call names an added constant, and is no point. */
     if (is_forwarder) {
@@ -249,11 +254,14 @@ static bool plan_native(struct job *job)
 struct rewritten_method method_rewrite(struct hooked_class *class, const struct class_member *member,
                                        bool allows_extras, struct arena *scratch)
 {
-    struct job job = {
-        class, member, scratch, method_policy_of(class, member), NULL, {.bytes = member->whole}};
+    struct job job = {class, member, scratch, .result.bytes = member->whole};
     struct span code = {0};
     bool has_code = attribute_find(member->attributes, &class->file.pool, CODE_ATTRIBUTE, &code);
 
+    if (!class->is_tracing)
+        job.policy = method_policy_of(class, member);
+    else if (!trace_is_wanted(class, member))
+        return job.result;
     if (is_native(&job) && (has_code || member->attributes.count == UINT16_MAX)) {
         damage_note(&class->damage, "a native method has code, or too many attributes");
     } else if (is_native(&job) ? plan_native(&job) : has_code) {

@@ -52,7 +52,7 @@ static bool rewrite_fields(struct class_output *output)
             output->is_changed = true;
         }
     }
-    for (size_t i = 0; i < class->rules.methods.count; i++) {
+    for (size_t i = 0; i < class->rules.methods.count && !class->is_tracing; i++) {
         const struct rule *rule = class->rules.methods.rows[i];
         if (rule->action != RULE_ADD_FIELD || member_list_find(fields, rule->member_glob, rule->descriptor))
             continue;
@@ -208,8 +208,9 @@ static size_t size_bound(const struct class_output *output, size_t original_size
 static void report_methods(const struct class_output *output, struct rewrite_result *result)
 {
     const struct class_file *file = &output->class.file;
-    size_t changed_capacity = 0;
-    size_t warning_capacity = 0;
+    bool is_tracing = output->class.is_tracing;
+    size_t changed_capacity = result->changed_count;
+    size_t warning_capacity = result->warning_count;
 
     for (unsigned i = 0; i < file->methods.count; i++) {
         const struct class_member *member = &file->methods.items[i];
@@ -226,10 +227,26 @@ static void report_methods(const struct class_output *output, struct rewrite_res
                                            sizeof *result->warnings);
             result->warnings[result->warning_count++] =
                 memory_format("%s.%s%s has no %s: %s", file->name, member->name, member->descriptor,
-                              method->lost_points ? "hooks" : "class guards or watches", method->limit);
+                              is_tracing            ? "hooks for --trace"
+                              : method->lost_points ? "hooks"
+                                                    : "class guards or watches",
+                              method->limit);
         }
-        result->lost_points |= method->lost_points;
+        result->lost_points |= method->lost_points && !is_tracing;
     }
+}
+
+static void replace_bytes(const struct class_output *output, size_t input_size, struct rewrite_result *result)
+{
+    if (!output->is_changed)
+        return;
+    size_t capacity = size_bound(output, input_size);
+    struct writer out = {.bytes = memory_resize(NULL, capacity, 1), .capacity = capacity};
+
+    write_class(output, &out);
+    free(result->bytes);
+    result->bytes = out.bytes;
+    result->size = out.size;
 }
 
 bool rewrite_class(const uint8_t *bytes, size_t size, const struct rewrite_options *options,
@@ -249,15 +266,36 @@ bool rewrite_class(const uint8_t *bytes, size_t size, const struct rewrite_optio
         result->class_name = memory_string(output.class.file.name);
         report_methods(&output, result);
     }
-    if (ok && output.is_changed) {
-        size_t capacity = size_bound(&output, size);
-        struct writer out = {.bytes = memory_resize(NULL, capacity, 1), .capacity = capacity};
-
-        write_class(&output, &out);
-        result->bytes = out.bytes;
-        result->size = out.size;
-    }
+    if (ok)
+        replace_bytes(&output, size, result);
     arena_free(&output.class.arena);
+    if (ok && options->trace.count && !rewrite_traced(bytes, size, options, result, error)) {
+        rewrite_result_free(result);
+        return false;
+    }
+    return ok;
+}
+
+bool rewrite_traced(const uint8_t *bytes, size_t size, const struct rewrite_options *options,
+                    struct rewrite_result *result, struct error *error)
+{
+    struct span input =
+        result->bytes ? (struct span){result->bytes, result->size} : (struct span){bytes, size};
+    struct class_output output = {.class = {.options = options, .is_tracing = true}};
+    struct hooked_class *class = &output.class;
+    bool ok = class_file_read(&class->file, input, &class->arena, &class->damage);
+
+    if (ok) {
+        class->rules = rules_for_class(class->file.name, options->is_jdk, &class->arena);
+        rewrite_fields(&output);
+        rewrite_methods(&output, false);
+    }
+    ok = (ok && !class->damage.found) || report_damage(&output, error);
+    if (ok) {
+        report_methods(&output, result);
+        replace_bytes(&output, input.size, result);
+    }
+    arena_free(&class->arena);
     return ok;
 }
 

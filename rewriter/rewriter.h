@@ -52,6 +52,8 @@ struct rewrite_options {
     struct patterns exclude;
     /* Plain fields to treat as if they were volatile. */
     struct patterns fields;
+    /* Methods to time; see trace_hooks.h. */
+    struct patterns trace;
 };
 
 /* Whether the code is for a recording or its replay, which must have the same events. */
@@ -83,4 +85,8 @@ struct rewrite_result {
 
 bool rewrite_class(const uint8_t *bytes, size_t size, const struct rewrite_options *options,
                    struct rewrite_result *result, struct error *error);
+
+/* The last step of rewrite_class(), for a class that is to have no other hooks. The result may be zeroed. */
+bool rewrite_traced(const uint8_t *bytes, size_t size, const struct rewrite_options *options,
+                    struct rewrite_result *result, struct error *error);
 void rewrite_result_free(struct rewrite_result *result);

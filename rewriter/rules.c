@@ -43,6 +43,13 @@ const struct rule rewrite_rules[] = {
     {"java/lang/String", "<clinit>", NULL, RULE_SKIP},
     {"java/lang/System", "<clinit>", NULL, RULE_SKIP},
 
+    /* These run before the tracer exists, or while a virtual thread and its carrier change places. */
+    {"java/lang/Object", "*", NULL, RULE_NO_TRACE},
+    {"java/lang/String$*", "*", NULL, RULE_NO_TRACE},
+    {"java/lang/System$*", "*", NULL, RULE_NO_TRACE},
+    {"java/lang/*VirtualThread*", "*", NULL, RULE_NO_TRACE},
+    {"jdk/internal/vm/*", "*", NULL, RULE_NO_TRACE},
+
     /*
      * From JDK 25 the JVM verifies any of its own classes that an agent has changed, which slows every
      * start. These large ones need no change: their initialisers reach no point, or they run only at boot.
