@@ -30,6 +30,7 @@ class Chart {
         this.targets = [];
         this.isStale = false;
         this.onPaint = () => {};
+        this.onName = (/** @type {Thread} */ _) => {};
 
         box.append(this.content);
         box.addEventListener('scroll', () => this.repaint());
@@ -50,7 +51,6 @@ class Chart {
         this.gutter = Math.round(
             clamp(pen.measure(longest, BOLD_FONT) + 30, 80, Math.min(GUTTER_LIMIT, innerWidth / 4)));
         this.resize();
-        this.fit();
     }
 
     resize() {
@@ -174,7 +174,7 @@ class Chart {
         tip.hidden = !tip.textContent;
         tip.style.left = `${clamp(event.clientX + 12, 0, innerWidth - tip.offsetWidth - 16)}px`;
         tip.style.top = `${event.clientY + 16}px`;
-        this.canvas.style.cursor = target?.step ? 'pointer' : 'grab';
+        this.canvas.style.cursor = target?.step || target?.thread ? 'pointer' : 'grab';
     }
 
     /** @param {(step: Step) => void} choose */
@@ -196,11 +196,14 @@ class Chart {
             }
         });
         canvas.addEventListener('click', event => {
-            const step = grip.hasMoved ? undefined : this.targetAt(event)?.step;
-            if (step)
-                choose(step);
+            const target = grip.hasMoved ? undefined : this.targetAt(event);
+            if (target?.step)
+                choose(target.step);
+            else if (target?.thread)
+                this.onName(target.thread);
         });
-        canvas.addEventListener('dblclick', event => this.zoom(3, event.offsetX));
+        canvas.addEventListener('dblclick',
+                                event => event.offsetX > this.gutter && this.zoom(3, event.offsetX));
         canvas.addEventListener('pointerleave', () => byId('tip').hidden = true);
         canvas.addEventListener('wheel', event => {
             const across = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;

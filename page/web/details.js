@@ -36,22 +36,26 @@ function describeTies(step, choose) {
 function describeSource(place) {
     const source = data.sources[place.source - 1];
     if (lineOf(place) === undefined)
-        return place.isUser ?
-            [element('h3', '', `The source of ${place.at} was not found; name its folder with --sources`)] :
-            [];
+        return element('p', 'faint',
+                       place.isUser ? 'Its source was not found. Name the folder with --sources.' : '');
     const code = element('div', 'code');
 
+    code.title = source.path;
     for (let line = place.line - data.contextLines; line <= place.line + data.contextLines; line++)
         if (line in source.lines)
             code.append(element('div', line === place.line ? 'here' : '', element('span', '', String(line)),
                                 source.lines[line]));
-    return [element('h3', '', source.path), code];
+    return code;
 }
 
-/** @param {Step} step */
+/**
+ * The source stands under one frame, at first the user's innermost. The frames within that are folded.
+ * @param {Step} step
+ */
 function describeStack(step) {
     const source = element('div', '');
     const list = element('ol', '');
+    const inner = element('ol', '');
 
     source.id = 'source';
     list.id = 'stack';
@@ -60,15 +64,22 @@ function describeStack(step) {
         const open = () => {
             list.querySelector('[aria-current]')?.removeAttribute('aria-current');
             made.setAttribute('aria-current', 'true');
-            source.replaceChildren(...describeSource(place));
+            source.replaceChildren(describeSource(place));
+            made.after(source);
+            source.scrollIntoView({block: 'nearest'});
         };
         const made = button(place.isUser ? '' : 'faint', open, `${place.method}(${place.at})`);
 
-        list.append(element('li', '', made));
+        if (frame === step.userFrame && inner.children.length) {
+            const summary = `in ${inner.lastChild?.textContent?.replace(/\(.*/, '')}`;
+            list.append(
+                element('li', '', element('details', '', element('summary', 'faint', summary), inner)));
+        }
+        (frame === step.userFrame || list.children.length ? list : inner).append(element('li', '', made));
         if (frame === step.userFrame)
             open();
     }
-    return step.stack ? [source, element('h3', '', 'Stack'), list] : [];
+    return list;
 }
 
 /**
@@ -76,17 +87,17 @@ function describeStack(step) {
  * @param {(step: Step) => void} choose
  */
 function describeStep(step, choose) {
-    const end = step.opens?.end;
+    const nanos = timeOf(step.opens);
     const facts = [data.isReplay ? `Event ${step.event}` : `At ${duration(step.nanos, 1000)}`];
 
-    if (end && (step.opens?.kind === 'method' || !data.isReplay))
-        facts.push(`takes ${duration(end.nanos - step.nanos)}${data.isReplay ? ' in the replay' : ''}`);
+    if (nanos)
+        facts.push(`takes ${duration(nanos)}${data.isReplay ? ' in the replay' : ''}`);
     if (data.isReplay && step.event)
         facts.push(`to debug it: reweave replay --debug --break-at ${step.event}`);
     return [
         element('h2', '', `${step.thread.name} `, element('span', toneOf(step), step.text)),
         element('p', 'faint', facts.join(' · ')),
         describeTies(step, choose),
-        ...describeStack(step),
+        describeStack(step),
     ];
 }

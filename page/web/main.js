@@ -60,8 +60,16 @@ function nameAxis() {
 
 function toggleAxis() {
     chart.show(layRun(!chart.scene.isTimed));
+    chart.fit();
     nameAxis();
     select(chart.selected);
+}
+
+/** @param {Thread|undefined} thread */
+function toggleLane(thread) {
+    if (thread && !openThreads.delete(thread))
+        openThreads.add(thread);
+    chart.show(layRun(chart.scene.isTimed));
 }
 
 function toggleTheme(isDark = !document.documentElement.classList.contains('dark')) {
@@ -146,7 +154,9 @@ const keyActions = {
     '-': () => chart.zoom(1 / ZOOM_FACTOR),
     '0': () => chart.fit(),
     '/': () => searchBox.select(),
+    'o': () => toggleLane(chart.selected?.thread),
     't': toggleAxis,
+    'l': () => document.body.classList.toggle('tall'),
     'd': () => toggleTheme(),
     '?': () => /** @type {HTMLDialogElement} */ (byId('keys')).showModal(),
 };
@@ -195,8 +205,16 @@ function offerKernel(kernel) {
 
 function start() {
     const prefersDark = matchMedia('(prefers-color-scheme: dark)');
-    const buttonKeys =
-        {'home': 'f', 'zoom-in': '+', 'zoom-out': '-', 'fit': '0', 'axis': 't', 'theme': 'd', 'help': '?'};
+    const buttonKeys = {
+        'home': 'f',
+        'zoom-in': '+',
+        'zoom-out': '-',
+        'fit': '0',
+        'axis': 't',
+        'tall': 'l',
+        'theme': 'd',
+        'help': '?'
+    };
 
     prefersDark.addEventListener('change', () => toggleTheme(prefersDark.matches));
     toggleTheme(prefersDark.matches);
@@ -206,6 +224,7 @@ function start() {
     byId('steps-tab').addEventListener('click', () => showTab(false));
     searchBox.addEventListener('input', runSearch);
     addEventListener('keydown', onKey);
+    chart.onName = toggleLane;
 
     describeRun();
     nameAxis();

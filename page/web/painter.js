@@ -1,8 +1,8 @@
 /* Paints the part of a scene that a chart shows. Whatever shares a pixel with its neighbour is skipped. */
 
 /**
- * @typedef {{x: number, y: number, width: number, height: number, step: Step|undefined, tip: () => string}}
- * Target
+ * @typedef {{x: number, y: number, width: number, height: number, step?: Step, thread?: Thread, tip: () =>
+ * string}} Target
  */
 
 const AXIS_HEIGHT = 20;
@@ -105,7 +105,7 @@ class Painter {
             painted[layer] = right;
 
             const y = chart.yOf(lane) + bar.y;
-            const box = {x: left, y: y - BAR_HEIGHT / 2, width: right - left, height: BAR_HEIGHT};
+            const box = {x: left, y: y - bar.height / 2, width: right - left, height: bar.height};
             const label = bar.nanos ? `${bar.label}, ${duration(bar.nanos)}` : bar.label;
             const textX = Math.max(left, chart.gutter) + (bar.y === lane.base && bar.step ? 13 : 5);
 
@@ -116,7 +116,8 @@ class Painter {
             }
             pen.box(box.x, box.y, box.width - (box.width > 4 ? 1 : 0), box.height, bar.fill,
                     bar.kind === 'blocked' && box.width > 4 ? 'failure' : '');
-            if (right - textX > 36 && !(bar.y === lane.base && bar.step?.chapter && left > chart.gutter))
+            if (right - textX > 36 && bar.height > 10 &&
+                !(bar.y === lane.base && bar.step?.chapter && left > chart.gutter))
                 pen.text(label, textX, y + 0.5, Math.min(right, chart.width) - textX - 9,
                          bar.kind === 'wait' ? 'faint' : 'text', SMALL_FONT);
         }
@@ -231,7 +232,7 @@ class Painter {
         /** @type {[number, number][]} */
         const taken = [[-Infinity, chart.gutter], [chart.width, Infinity]];
 
-        if (lane.base < LABEL_HEIGHT)
+        if (!lane.isOpen)
             return;
         for (const [index, step] of [...marks.entries()].sort((a, b) => weight(b[1]) - weight(a[1]))) {
             const x = xOf(step);
@@ -262,17 +263,19 @@ class Painter {
         const {chart, pen} = this;
         const {thread} = lane;
         const y = chart.yOf(lane);
-        const hasFailed = thread.isInCycle || thread === failure?.thread;
+
 
         pen.box(0, y + lane.height - 1, chart.gutter, 1, 'line');
-        pen.text(thread.name, 14, y + lane.base, chart.gutter - 20, hasFailed ? 'failure' : 'text',
+        if (lane.marks.length)
+            pen.text(lane.isOpen ? '▾' : '▸', 4, y + lane.base, Infinity, 'faint', SMALL_FONT);
+        pen.text(thread.name, 14, y + lane.base, chart.gutter - 20, hasFailed(thread) ? 'failure' : 'text',
                  storyThreads.has(thread) ? BOLD_FONT : FONT);
         this.targets.push({
             x: 0,
             y,
             width: chart.gutter,
             height: lane.height,
-            step: lane.marks[lane.marks.length - 1],
+            thread: lane.marks.length ? thread : undefined,
             tip: () => `${thread.name}\n${counted(thread.steps.length, 'step')}`,
         });
     }
@@ -297,7 +300,6 @@ class Painter {
             pen.box(chart.xOf(tick), AXIS_HEIGHT - 7, 1, 6, 'faint');
             pen.text(label, chart.xOf(tick) + 4, 10, Infinity, 'faint', SMALL_FONT);
         }
-        this.targets.push(
-            {x: 0, y: 0, width: chart.width, height: AXIS_HEIGHT, step: undefined, tip: () => ''});
+        this.targets.push({x: 0, y: 0, width: chart.width, height: AXIS_HEIGHT, tip: () => ''});
     }
 }

@@ -148,6 +148,21 @@ const failure = steps.find(step => step.op === 'fail') ??
     steps.find(step => step.op === 'stuck' && step.thread.isInCycle) ??
     steps.find(step => step.op === 'stuck' && step.chapter) ?? steps.find(step => step.op === 'stuck');
 
+/** @param {Thread} thread */
+function hasFailed(thread) {
+    return thread.isInCycle || thread === failure?.thread;
+}
+
+/**
+ * A span's length in nanoseconds, or 0. A replay's times say little, and are given only for traced methods.
+ * @param {Span|undefined} span
+ */
+function timeOf(span) {
+    return span?.begin && span.end && (span.kind === 'method' || !data.isReplay) ?
+        span.end.nanos - span.begin.nanos :
+        0;
+}
+
 /**
  * @param {number} frame
  * @returns {Place|undefined}

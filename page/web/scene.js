@@ -5,6 +5,7 @@
  * @property {number} from
  * @property {number} to
  * @property {number} y Of its middle, within the lane.
+ * @property {number} height
  * @property {string} kind
  * @property {string} fill
  * @property {string} label
@@ -13,6 +14,7 @@
  *
  * @typedef {object} Lane
  * @property {Thread} thread
+ * @property {boolean} isOpen
  * @property {number} top
  * @property {number} height
  * @property {number} base Where its line runs, within the lane.
@@ -30,73 +32,94 @@
  * @property {(step: Step) => number} position
  */
 
-const BAR_HEIGHT = 15;
-const LEVEL_HEIGHT = BAR_HEIGHT + 2;
-const LABEL_HEIGHT = 20;
-/** Spans that are nested deeper than this are not drawn. */
-const LEVEL_LIMIT = 12;
-/** With more threads than this, only those of the story have room for labels. */
-const ROOMY_THREADS = 10;
+/** A folded lane has thin bars and no labels for its steps, so that many threads fit on a screen. */
+const SIZES = {
+    open: {base: 31, onLine: 15, below: 15, gap: 2, levels: 12},
+    folded: {base: 9, onLine: 13, below: 3, gap: 1, levels: 3},
+};
+/** With more threads than this, only the lanes of the story are open at first. */
+const FEW_THREADS = 8;
 const HOLD_COLOURS = 6;
 
-const storyThreads = new Set(story.map(chapter => chapter.thread));
+const storyThreads = new Set([failure?.thread, ...story.map(chapter => chapter.thread)]);
 
 /** Among many threads, those of the story come first, so that they are on one screen. */
-function orderedThreads() {
+function orderThreads() {
     const busy = threads.filter(thread => thread.steps.length || thread.spans.length);
-    const rank = (/** @type {Thread} */ thread) => thread.isInCycle || thread === failure?.thread ? 0 :
-        storyThreads.has(thread)                                                                  ? 1 :
-                                                                                                    2;
-    return busy.length > ROOMY_THREADS ? busy.sort((a, b) => rank(a) - rank(b)) : busy;
+    const weight = (/** @type {Thread} */ thread) =>
+        Number(hasFailed(thread)) + Number(storyThreads.has(thread));
+    return busy.length > FEW_THREADS ? busy.sort((a, b) => weight(b) - weight(a)) : busy;
 }
 
+const laneThreads = orderThreads();
+const openThreads =
+    new Set(laneThreads.filter(thread => laneThreads.length <= FEW_THREADS || storyThreads.has(thread))
+                .slice(0, FEW_THREADS));
+
 /**
- * Puts each bar on the first level that is free, and returns how many levels that took.
+ * Puts each bar on the first level that is free, and returns where the last level ends. A bar for which
+ * there is no level is left without a height.
  * @param {Bar[]} bars In the order of their beginnings.
- * @param {number} y
+ * @param {number} top
+ * @param {typeof SIZES.open} sizes
  */
-function stackBars(bars, y) {
+function stackBars(bars, top, {below, gap, levels}) {
     /** @type {number[]} */
     const ends = [];
 
     for (const bar of bars) {
         const free = ends.findIndex(end => end <= bar.from);
         const level = free < 0 ? ends.length : free;
-        bar.y = level < LEVEL_LIMIT ? y + level * LEVEL_HEIGHT : NaN;
-        if (level < LEVEL_LIMIT)
+        bar.y = top + gap + level * (below + gap) + below / 2;
+        bar.height = level < levels ? below : 0;
+        if (bar.height)
             ends[level] = bar.to;
     }
-    return ends.length;
+    return top + ends.length * (below + gap);
 }
 
 /**
  * @param {Thread} thread
  * @param {Scene} scene
- * @param {boolean} isRoomy
  * @param {(object: number) => string} colourOf
  * @returns {Lane}
  */
-function layLane(thread, scene, isRoomy, colourOf) {
-    const base = (isRoomy ? LABEL_HEIGHT : 0) + 11;
+function layLane(thread, scene, colourOf) {
+    const isOpen = openThreads.has(thread);
+    const sizes = isOpen ? SIZES.open : SIZES.folded;
     /** @type {Bar[]} */
-    const bars = thread.spans.map(
-        ({kind, label, object, begin, end}) => ({
+    const bars = [];
+    let bottom = sizes.base + sizes.onLine / 2;
+
+    for (const span of thread.spans) {
+        const {kind, label, object, begin, end} = span;
+        const from = begin ? scene.position(begin) : -Infinity;
+        const to = end ? scene.position(end) : Infinity;
+        const fill = kind === 'hold' ? colourOf(object) : kind;
+        bars.push({
             kind,
             label,
-            from: begin ? scene.position(begin) : -Infinity,
-            to: end ? scene.position(end) : Infinity,
-            y: base,
-            fill: kind === 'hold'  ? colourOf(object) :
-                kind === 'blocked' ? 'failure-back' :
-                                     kind,
-            nanos: begin && end && (kind === 'method' || !data.isReplay) ? end.nanos - begin.nanos : 0,
-            step: begin,
-        }));
-    let bottom = base;
-
+            from,
+            to,
+            fill,
+            y: sizes.base,
+            height: sizes.onLine,
+            nanos: timeOf(span),
+            step: begin
+        });
+    }
     for (const kind of ['hold', 'method'])
-        bottom += LEVEL_HEIGHT * stackBars(bars.filter(bar => bar.kind === kind), bottom + LEVEL_HEIGHT);
-    return {thread, top: 0, height: bottom + 12, base, bars: bars.filter(bar => bar.y), marks: thread.steps};
+        bottom = stackBars(bars.filter(bar => bar.kind === kind), bottom, sizes);
+    const height = Math.ceil(bottom) + 2 * sizes.gap;
+    return {
+        thread,
+        isOpen,
+        top: 0,
+        height,
+        base: sizes.base,
+        bars: bars.filter(bar => bar.height),
+        marks: thread.steps
+    };
 }
 
 function findArrows() {
@@ -132,7 +155,7 @@ function layRun(isTimed) {
     const extent = steps.reduce((last, step) => Math.max(last, position(step)), 1);
     /** @type {Scene} */
     const scene = {lanes: [], laneOf: new Map(), arrows: findArrows(), extent, isTimed, position};
-    const ordered = orderedThreads();
+
     /** @type {Map<number, string>} */
     const colours = new Map();
     const colourOf = (/** @type {number} */ object) => {
@@ -145,10 +168,8 @@ function layRun(isTimed) {
     for (const {step} of story)
         if (step?.opens?.kind === 'hold')
             colourOf(step.object);
-    for (const thread of ordered)
-        addLane(
-            scene,
-            layLane(thread, scene, ordered.length <= ROOMY_THREADS || storyThreads.has(thread), colourOf));
+    for (const thread of laneThreads)
+        addLane(scene, layLane(thread, scene, colourOf));
     return scene;
 }
 
@@ -172,16 +193,17 @@ function layKernel(kernel) {
     /** @type {Scene} */
     const scene = {lanes: [], laneOf: new Map(), arrows: [], extent: 1, isTimed: true, position: () => NaN};
     const fills = ['on-cpu', 'queued', 'wait'];
-    const base = 11;
+    const {base, onLine: height} = SIZES.folded;
     /** @type {Map<Thread, Bar[]>} */
-    const barsOf = new Map([...orderedThreads(), ...threads].map(thread => [thread, []]));
+    const barsOf = new Map([...laneThreads, ...threads].map(thread => [thread, []]));
 
     for (const [kind, thread, from, nanos, event, waker] of kernel.spans) {
         barsOf.get(threads[thread])?.push({
             from,
             nanos,
             to: from + nanos,
-            y: kind < fills.length ? base : base + LEVEL_HEIGHT,
+            y: kind < fills.length ? base : base + height + 1,
+            height,
             kind: 'kernel',
             fill: fills[kind] ?? 'method',
             label: kernel.kinds[kind] + (waker ? `, woken by ${threads[waker - 1].name}` : ''),
@@ -193,7 +215,8 @@ function layKernel(kernel) {
         // A futex wait includes time on a processor and in the queue, which must be drawn over it.
         bars.sort((a, b) => Number(b.fill === 'wait') - Number(a.fill === 'wait') || a.from - b.from);
         if (bars.length)
-            addLane(scene, {thread, top: 0, height: base + LEVEL_HEIGHT + 12, base, bars, marks: []});
+            addLane(scene,
+                    {thread, isOpen: false, top: 0, height: 2 * base + height + 1, base, bars, marks: []});
     }
     return scene;
 }

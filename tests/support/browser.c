@@ -201,11 +201,12 @@ struct point {
 static struct point locate(struct browser *browser, const char *place)
 {
     char *rest;
-    const char *answer = browser_ask(
-        browser,
-        "(place => { const box = place.getBoundingClientRect?.() ?? {...place, width: 0, height: 0};"
-        "return `${box.x + box.width / 2} ${box.y + box.height / 2}`; })(%s)",
-        place);
+    const char *answer =
+        browser_ask(browser,
+                    "(place => { place.scrollIntoView?.({block: 'nearest'});"
+                    "const box = place.getBoundingClientRect?.() ?? {...place, width: 0, height: 0};"
+                    "return `${box.x + box.width / 2} ${box.y + box.height / 2}`; })(%s)",
+                    place);
     double x = strtod(answer, &rest);
 
     return (struct point){x, strtod(rest, NULL)};

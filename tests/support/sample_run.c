@@ -193,6 +193,8 @@ void sample_run_write(const char *path, const struct sample_run *run)
     end.has_check = true;
     records_write(path, &manifest, &end, 1);
     assert_works(timeline_store(timeline, path, &error));
+    if (run->spans.count)
+        assert_works(spans_store(&run->spans, path, &manifest, &error));
     unlink(timeline);
     manifest_free(&manifest);
     free(sample.workers);

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include <stdint.h>
+#include "schedules/spans.h"
 
 enum {
     SAMPLE_LINES = 60,
@@ -22,6 +22,8 @@ struct sample_run {
     uint64_t later_steps;
     /* If not NULL, this is in every name and message. */
     const char *text;
+    /* The kernel's, if there are any. */
+    struct spans spans;
 };
 
 void sample_run_write(const char *path, const struct sample_run *run);
