@@ -54,6 +54,7 @@ enum site_kind {
     SITE_RECEIVED,      /* value: what a read or poll returned, or minus its errno */
     SITE_PAYLOAD,       /* bytes: a piece of stored input */
     SITE_CHECKSUM,      /* value: a hash of a call, and of what it sent or read from a file */
+    SITE_STEP,          /* where --chaos may delay a thread */
     SITE_KIND_COUNT
 };
 

@@ -23,6 +23,7 @@ static const struct {
     [BRIDGE_WATCH_ELEMENT] = {"watchElement", "(" OBJECT_DESCRIPTOR "II)V"},
     [BRIDGE_CLASS_INIT_BEGIN] = {"classInitBegin", "(I)V"},
     [BRIDGE_CLASS_INIT_END] = {"classInitEnd", "(I)V"},
+    [BRIDGE_ENTERED] = {"entered", "(" OBJECT_DESCRIPTOR OBJECT_DESCRIPTOR "I)V"},
     [BRIDGE_MUTE] = {"mute", "()V"},
     [BRIDGE_UNMUTE] = {"unmute", "()V"},
 

@@ -23,6 +23,7 @@ enum bridge_method {
     BRIDGE_WATCH_ELEMENT,
     BRIDGE_CLASS_INIT_BEGIN,
     BRIDGE_CLASS_INIT_END,
+    BRIDGE_ENTERED,
     BRIDGE_MUTE,
     BRIDGE_UNMUTE,
     /* Add a value_kind to these two: the loads of a field, and those through Unsafe. */
