@@ -51,11 +51,9 @@ struct samples {
 /* Takes the command's words. */
 static struct process start(const struct bench *bench, struct string_list *words)
 {
-    const char **argv = memory_new(words->count + 1, sizeof *argv);
 
-    memcpy(argv, words->items, words->count * sizeof *argv);
-    struct process process = process_start(argv, &bench->options);
-    free(argv);
+    struct process process = process_start((const char *const *)words->items, &bench->options);
+
     string_list_free(words);
     return process;
 }
