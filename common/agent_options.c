@@ -30,6 +30,7 @@ static const struct option known_options[] = {
     {"found", OPTION_TEXT, offsetof(struct agent_options, found)},
     {"timings", OPTION_TEXT, offsetof(struct agent_options, timings)},
     {"inputs", OPTION_FLAG, offsetof(struct agent_options, inputs)},
+    {"chaos", OPTION_FLAG, offsetof(struct agent_options, chaos)},
     {"end-deadlock", OPTION_FLAG, offsetof(struct agent_options, end_deadlock)},
     {"debug", OPTION_FLAG, offsetof(struct agent_options, debug)},
     {"allow-network", OPTION_FLAG, offsetof(struct agent_options, allow_network)},

@@ -39,6 +39,8 @@ struct agent_options {
     char *timings;
     /* inputs=true: store the inputs of a recorded run. */
     bool inputs;
+    /* chaos=true: delay the threads of a recorded run. A search then has the same events. */
+    bool chaos;
     /* end-deadlock=true: end a recorded run that has deadlocked. */
     bool end_deadlock;
     /* debug=true: a debugger may pause the replay, so no stall is a divergence. */
