@@ -47,6 +47,8 @@ struct rewrite_options {
     bool observed;
     /* The class may be loaded already, so only code changes, and only locks are hooked. Needs no `shapes`. */
     bool capture;
+    /* The program's code gets steps; see steps.h. */
+    bool chaos;
     /* Which methods have their monitors and memory accesses hooked: all if `include` is empty. */
     struct patterns include;
     struct patterns exclude;
