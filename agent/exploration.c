@@ -6,6 +6,7 @@
 #include "agent/io_hooks.h"
 #include "agent/jni_util.h"
 #include "agent/launch.h"
+#include "agent/lock_places.h"
 #include "agent/once.h"
 #include "agent/racing.h"
 #include "agent/sites.h"
@@ -165,7 +166,8 @@ struct strategy_options exploration_strategy_options(void)
 {
     const struct search_request *request = exploration.request;
 
-    return (struct strategy_options){request->seed, request->job, request->shard, request->max_preemptions};
+    return (struct strategy_options){request->seed, request->job, request->shard, request->max_preemptions,
+                                     lock_places_steering(&request->hunches)};
 }
 
 struct strategy *exploration_new_strategy(void)

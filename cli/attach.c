@@ -52,9 +52,11 @@ static char *main_class_in(const struct running_jvm *jvm)
         string_list_take(&command, memory_format("%s%s", is_argument_file ? "@" : "", is_file ? path : name));
         free(path);
     }
-    char *name = jvm->has_launcher && command.count ? main_class_of(&command) : NULL;
+    const char *program = command.count ? basename(jvm->command.items[0]) : "java";
+    char *name = command.count && strcmp(program, "java") == 0 ? main_class_of(&command) : NULL;
+
     string_list_free(&command);
-    return name ?: memory_string(jvm->command.count ? basename(jvm->command.items[0]) : "java");
+    return name ?: memory_string(program);
 }
 
 static void list_one(struct json *json, const struct running_jvm *jvm)

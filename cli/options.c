@@ -32,7 +32,8 @@ const struct option option_config = {"--config", NULL, OPTION_TEXT, "FILE",
 const struct option option_output = {"--output", "-o", OPTION_TEXT, "FILE", "where to write the result"};
 const struct option option_trust = {"--trust", NULL, OPTION_FLAG, NULL,
                                     "run the stored command without asking, this once"};
-const struct option option_near = {"--near", NULL, OPTION_TEXT, "FILE", "search around the schedule in FILE"};
+const struct option option_near = {"--near", NULL, OPTION_TEXT, "FILE",
+                                   "search around the schedule or capture in FILE"};
 const struct option option_time = {"--time", NULL, OPTION_SECONDS, "SECONDS",
                                    "how long to search (default 10)"};
 const struct option option_junit_xml = {"--junit-xml", NULL, OPTION_TEXT, "FILE",

@@ -9,6 +9,8 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "explorer/strategy.h"
+#include "report/summary.h"
+#include "timeline/hunches.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -137,10 +139,34 @@ static bool adopt_schedule(struct search_settings *settings, const struct argume
     return adopt_request(settings, &chosen, enable_assertions, error);
 }
 
+/* The captured command is the service's own, which is nothing to explore. */
+static bool adopt_capture(struct search_request *request, const struct arguments *arguments,
+                          const struct input *capture, struct error *error)
+{
+    const char *name = arguments_text(arguments, &option_near);
+
+    if (arguments->java.count == 0)
+        return error_set(
+            error, "%s is a capture, so it can only steer a program of your own: -- java ARGS...", name);
+    if (strcmp(request->strategy, STRATEGY_DEFAULT) != 0)
+        return error_set(error, "--strategy must be " STRATEGY_DEFAULT " for a capture to steer it");
+    if (!timeline_find_hunches(capture->path, &request->hunches, error))
+        return false;
+    if (request->hunches.count)
+        say("steering toward %" PRIu32 " lock order%s seen in %s", request->hunches.count,
+            summary_plural(request->hunches.count), name);
+    else
+        say("no threads met at a lock of the program's in %s, so the search is not steered", name);
+    return true;
+}
+
 static bool choose_program(struct search_settings *settings, const struct arguments *arguments,
                            const struct input *near, struct error *error)
 {
-    if (near) {
+    if (near && schedule_manifest(near->reader)->captured) {
+        if (!adopt_capture(&settings->request, arguments, near, error))
+            return false;
+    } else if (near) {
         settings->request.goal = GOAL_SEARCH_NEAR;
         return adopt_schedule(settings, arguments, arguments_text(arguments, &option_near), near, true,
                               error);

@@ -7,6 +7,8 @@
  */
 #pragma once
 
+#include "common/hunches.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -39,6 +41,8 @@ struct search_request {
     uint64_t jump_milliseconds;
     bool spurious_wakeups;
     bool races_fail;
+    /* From the capture that steers the search, if there is one. */
+    struct hunches hunches;
     /* The core to keep to, counted among those that the process may use. */
     uint32_t core;
     /* Set at any time: the agent ends the JVM soon, with OUTCOME_PASS unless it has found a failure. */

@@ -13,9 +13,11 @@ static const struct policy_share shares[] = {
     {&pos_policy, 4},
     {&pct_policy, 2},
     {&random_policy, 1},
+    /* Only with a capture. Half of the schedules stay unsteered, in case it misleads. */
+    {&steering_policy, 11},
 };
 
 struct strategy *portfolio_new(const struct strategy_options *options)
 {
-    return sampler_new(options, shares, COUNT_OF(shares));
+    return sampler_new(options, shares, COUNT_OF(shares) - !options->steering);
 }

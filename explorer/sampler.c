@@ -85,6 +85,11 @@ struct dice *sampler_dice(struct sampler *sampler)
     return &sampler->dice;
 }
 
+struct steering *sampler_steering(const struct sampler *sampler)
+{
+    return sampler->options.steering;
+}
+
 const struct conflicts *sampler_conflicts(const struct sampler *sampler)
 {
     return sampler->conflicts;
@@ -280,7 +285,7 @@ static void draw_habits(struct sampler *sampler)
 {
     struct dice *dice = &sampler->dice;
 
-    sampler->blind = dice_one_in(dice, BLIND_ODDS);
+    sampler->blind = dice_one_in(dice, BLIND_ODDS) || sampler->policy->is_blind;
     sampler->first_priority = FIRST_RANDOM;
     if (dice_one_in(dice, BY_AGE_ODDS))
         sampler->first_priority = dice_one_in(dice, 2) ? FIRST_OLDEST : FIRST_YOUNGEST;

@@ -16,6 +16,8 @@ struct sampler;
 /* The sampler gives a policy `state_size` bytes, zeroed before each schedule. Any hook may be NULL. */
 struct policy {
     size_t state_size;
+    /* It knows beforehand where to switch, so every step counts as contested. */
+    bool is_blind;
     void (*begin)(struct sampler *sampler, void *state);
     /* The current thread has come to a contested step, and priorities are about to be compared. */
     void (*arrive)(struct sampler *sampler, void *state, const struct step *step);
@@ -23,7 +25,7 @@ struct policy {
     void (*take)(struct sampler *sampler, void *state, const struct choice *choice, const struct step *step);
 };
 
-extern const struct policy random_policy, pct_policy, pos_policy, delay_policy;
+extern const struct policy random_policy, pct_policy, pos_policy, delay_policy, steering_policy;
 
 /* Each schedule draws its policy with a probability in proportion to these weights. */
 struct policy_share {
@@ -44,6 +46,7 @@ struct strategy *portfolio_new(const struct strategy_options *options);
 /* The rest is for policies. */
 
 struct dice *sampler_dice(struct sampler *sampler);
+struct steering *sampler_steering(const struct sampler *sampler);
 const struct conflicts *sampler_conflicts(const struct sampler *sampler);
 
 /* How a later schedule would know this step, which has not been taken yet. */

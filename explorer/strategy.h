@@ -21,6 +21,8 @@ struct strategy_options {
     uint32_t shard;
     /* Where `systematic` stops, or STRATEGY_UNBOUNDED. */
     uint32_t max_preemptions;
+    /* For the portfolio, or NULL. See steering.h. */
+    struct steering *steering;
 };
 
 enum coverage_extent {

@@ -1,0 +1,23 @@
+import java.lang.reflect.Method;
+import java.util.Arrays;
+
+/** Stands in for a service: runs another program's main method again and again, whether or not it fails. */
+public class Repeats {
+    public static void main(String[] arguments) throws ReflectiveOperationException, InterruptedException {
+        Method main = Class.forName(arguments[0]).getMethod("main", String[].class);
+        Object rest = Arrays.copyOfRange(arguments, 1, arguments.length);
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {});
+        System.out.println("ready");
+        while (true) {
+            Thread round = new Thread(() -> {
+                try {
+                    main.invoke(null, rest);
+                } catch (ReflectiveOperationException failure) {
+                    // The next round may pass.
+                }
+            });
+            round.start();
+            round.join(1000);
+        }
+    }
+}
