@@ -4,6 +4,7 @@
 #include "rewriter/class_shapes.h"
 #include "rewriter/names.h"
 #include "rewriter/patterns.h"
+#include "rewriter/steps.h"
 
 enum field_treatment {
     FIELD_IGNORED,
@@ -220,7 +221,7 @@ void hook_field_access(struct hooked_method *method, uint32_t index)
         known->field = classify_field(method->class, instruction->operand,
                                       opcode == OP_GETSTATIC || opcode == OP_PUTSTATIC);
 
-    bool is_suspect = hook_suspect(method, index);
+    bool is_suspect = hook_suspect(method, index) || instruction_has_step(method, index);
     if (is_suspect && !known->suspect_field)
         known->suspect_field = classify_suspect(method->class, known->field);
 

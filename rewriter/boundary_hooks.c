@@ -1,6 +1,7 @@
 #include "rewriter/boundary_hooks.h"
 
 #include "rewriter/names.h"
+#include "rewriter/steps.h"
 
 #define TWO_OBJECTS_AND_SITE OBJECT_DESCRIPTOR OBJECT_DESCRIPTOR "I"
 
@@ -160,6 +161,7 @@ static void enter_monitor(struct hooked_method *method, struct writer *out)
 {
     site_id site = hook_site(method, 0, SITE_MONITOR_ENTER, NULL);
 
+    hook_step_at(method, out, 0);
     if (!has_receiver(method))
         push_own_class(method, out);
     else if (method->code.has_monitor)

@@ -1,6 +1,7 @@
 #include "rewriter/monitor_hooks.h"
 
 #include "rewriter/names.h"
+#include "rewriter/steps.h"
 
 enum {
     NO_LOCAL = -1
@@ -97,6 +98,7 @@ static void hook_enter(struct hooked_method *method, uint32_t index)
     site_id site = enter_site(method, index);
     bool has_after = !method->class->options->serial;
 
+    hook_step_at(method, &method->before, index);
     if (has_after) {
         emit(&method->before, OP_DUP);
         hook_call_at(method, &method->after, BRIDGE_AFTER_ENTER, site);
