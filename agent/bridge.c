@@ -53,6 +53,7 @@ _Static_assert(ORDER_MONITOR_STRIPES == ORDER_GROUPS << java_lang_SyncPointStrip
 _Static_assert(java_lang_SyncPointStripes_BELOW_TICKET + 1 == 1LL << ORDER_TICKET_SHIFT, "likewise");
 _Static_assert(java_lang_SyncPointRecorder_EVENT_MASK + 1 == 1LL << PROGRESS_EVENT_BITS, "likewise");
 
+EMBED_CLASS(SyncPointAdders);
 EMBED_CLASS(SyncPointKeys);
 EMBED_CLASS(SyncPointStripes);
 EMBED_CLASS(SyncPointRecorder);
@@ -301,6 +302,7 @@ void bridge_define(JNIEnv *env)
 {
     DEFINE_EMBEDDED(env, SyncPointKeys, NULL, 0);
     DEFINE_EMBEDDED(env, SyncPointStripes, NULL, 0);
+    DEFINE_EMBEDDED(env, SyncPointAdders, NULL, 0);
     virtual_threads_define(env);
     bridge_class =
         (*env)->NewGlobalRef(env, DEFINE_EMBEDDED(env, SyncPointRecorder, NATIVES, COUNT_OF(NATIVES)));

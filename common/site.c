@@ -50,6 +50,7 @@ static const char *const kind_names[] = {
     [SITE_RECEIVED] = "received",
     [SITE_PAYLOAD] = "payload",
     [SITE_CHECKSUM] = "checksum",
+    [SITE_SUM] = "sum",
     [SITE_STEP] = "step",
 };
 _Static_assert(COUNT_OF(kind_names) == SITE_KIND_COUNT, "every kind of site needs a name");

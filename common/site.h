@@ -55,6 +55,7 @@ enum site_kind {
     SITE_PAYLOAD,       /* bytes: a piece of stored input */
     SITE_CHECKSUM,      /* value: a hash of a call, and of what it sent or read from a file */
     SITE_STEP,          /* where --chaos may delay a thread */
+    SITE_SUM,           /* value: what was read of an adder or accumulator */
     SITE_KIND_COUNT
 };
 

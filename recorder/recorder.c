@@ -236,6 +236,7 @@ static bool follows_everything(struct point point, bool unusual)
     case SITE_YIELD:
     case SITE_THREAD_STATE:
     case SITE_THREAD_COUNT:
+    case SITE_SUM:
     case SITE_CLASS_INIT_BEGIN:
     case SITE_OUTPUT:
     case SITE_RECEIVED:

@@ -6,10 +6,7 @@
 const struct rule *method_rule(const struct hooked_class *class, const struct class_member *method,
                                enum rule_action action)
 {
-    const struct rule *rule =
-        rule_set_find(&class->rules.methods, action, class->file.name, method->name, method->descriptor);
-
-    return rule && rule->when_observed && !class->options->observed ? NULL : rule;
+    return rule_set_find(&class->rules.methods, action, class->file.name, method->name, method->descriptor);
 }
 
 static bool is_selected(struct hooked_class *class, const struct class_member *method)

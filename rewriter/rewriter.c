@@ -139,6 +139,15 @@ static bool report_damage(const struct class_output *output, struct error *error
     return error_set(error, "malformed class file: %s", cause);
 }
 
+static struct class_rules rules_of(struct hooked_class *class)
+{
+    const struct rewrite_options *options = class->options;
+    unsigned conditions =
+        (options->observed ? WHEN_OBSERVED : 0) | (rewrite_is_recorded(options) ? WHEN_RECORDED : 0);
+
+    return rules_for_class(class->file.name, options->is_jdk, conditions, &class->arena);
+}
+
 /* The caller frees the class's arena, whatever the outcome. */
 static bool rewrite_members(struct class_output *output, struct span bytes,
                             const struct rewrite_options *options, bool allows_extras, struct error *error)
@@ -153,7 +162,7 @@ static bool rewrite_members(struct class_output *output, struct span bytes,
         class->rules = rules_for_capture(file->name, &class->arena);
     } else {
         class->shape = class_shapes_add(options->shapes, options->loader, file, options->is_jdk);
-        class->rules = rules_for_class(file->name, options->is_jdk, &class->arena);
+        class->rules = rules_of(class);
     }
     class->uses = arena_new(&class->arena, file->pool.original_count, sizeof *class->uses);
     if (!options->is_jdk && !options->capture && rewrite_is_recorded(options))
@@ -286,7 +295,7 @@ bool rewrite_traced(const uint8_t *bytes, size_t size, const struct rewrite_opti
     bool ok = class_file_read(&class->file, input, &class->arena, &class->damage);
 
     if (ok) {
-        class->rules = rules_for_class(class->file.name, options->is_jdk, &class->arena);
+        class->rules = rules_of(class);
         rewrite_fields(&output);
         rewrite_methods(&output, false);
     }

@@ -48,11 +48,13 @@ static struct rule_set empty_set(size_t room, struct arena *arena)
 }
 
 static struct class_rules sort_rules(const struct rule *table, size_t count, const char *class_name,
-                                     bool is_jdk, struct arena *arena)
+                                     bool is_jdk, unsigned conditions, struct arena *arena)
 {
     struct class_rules rules = {empty_set(count, arena), empty_set(count, arena), empty_set(count, arena)};
 
     for (const struct rule *row = table; row < table + count; row++) {
+        if (row->when & ~conditions)
+            continue;
         if (names_method(row->action) && (is_jdk || row->in_all_classes) &&
             glob_matches(row->class_glob, class_name))
             rules.methods.rows[rules.methods.count++] = row;
@@ -64,14 +66,15 @@ static struct class_rules sort_rules(const struct rule *table, size_t count, con
     return rules;
 }
 
-struct class_rules rules_for_class(const char *class_name, bool is_jdk, struct arena *arena)
+struct class_rules rules_for_class(const char *class_name, bool is_jdk, unsigned conditions,
+                                   struct arena *arena)
 {
-    return sort_rules(rewrite_rules, rewrite_rule_count, class_name, is_jdk, arena);
+    return sort_rules(rewrite_rules, rewrite_rule_count, class_name, is_jdk, conditions, arena);
 }
 
 struct class_rules rules_for_capture(const char *class_name, struct arena *arena)
 {
-    return sort_rules(capture_rules, capture_rule_count, class_name, true, arena);
+    return sort_rules(capture_rules, capture_rule_count, class_name, true, 0, arena);
 }
 
 const struct rule *rule_set_find(const struct rule_set *set, enum rule_action action, const char *class_name,

@@ -7,8 +7,9 @@
 #define OBJECT "Ljava/lang/Object;"
 #define ADDRESS OBJECT "J"
 #define LOCKS CONCURRENT "locks/"
-#define LOCK_ENTERED RULE_ENTRY, "lockEntered", .when_observed = true
-#define LOCK_RETURNED RULE_RETURN, "lockReturned", .when_observed = true
+#define LOCK_ENTERED RULE_ENTRY, "lockEntered", .when = WHEN_OBSERVED
+#define LOCK_RETURNED RULE_RETURN, "lockReturned", .when = WHEN_OBSERVED
+#define ATOMIC CONCURRENT "atomic/"
 #define VAR_HANDLE "java/lang/invoke/VarHandle"
 
 #define VIRTUAL "java/lang/VirtualThread"
@@ -433,6 +434,22 @@ const struct rule rewrite_rules[] = {
     /* Only tools read this, and parking writes it twice. */
     {"java/lang/Thread", "parkBlocker", NULL, RULE_SKIP_FIELD},
     {CONCURRENT "locks/LockSupport", "*Blocker", NULL, RULE_NO_POINTS},
+
+    /* A recording leaves the insides of adders and accumulators unordered, and logs what is read of them. */
+    {"java/lang/Thread", "reweaveProbe", "I", RULE_ADD_FIELD, .when = WHEN_RECORDED},
+    {ATOMIC "*", "getProbe", "()I", RULE_CALL_REPLACE, "adderProbe", .when = WHEN_RECORDED},
+    {ATOMIC "*", "advanceProbe", "(I)I", RULE_CALL_REPLACE, "nextAdderProbe", .when = WHEN_RECORDED},
+    {ATOMIC "*", "casBase", "(JJ)Z", RULE_CALL_REPLACE, "casBase", .when = WHEN_RECORDED},
+    {ATOMIC "Striped64$Cell", "cas", "(JJ)Z", RULE_CALL_REPLACE, "casCell", .when = WHEN_RECORDED},
+    {ATOMIC "*Adder", "add", NULL, RULE_NO_POINTS, .when = WHEN_RECORDED},
+    {ATOMIC "*Adder", "*eset", NULL, RULE_MUTE, .when = WHEN_RECORDED},
+    {ATOMIC "*Adder", "sum", NULL, RULE_MUTE, .when = WHEN_RECORDED},
+    {ATOMIC "*Adder", "sum*", NULL, RULE_RETURN, "sum", SITE_SUM, .when = WHEN_RECORDED},
+    {ATOMIC "*Accumulator", "accumulate", NULL, RULE_MUTE, .when = WHEN_RECORDED},
+    {ATOMIC "*Accumulator", "*eset", NULL, RULE_MUTE, .when = WHEN_RECORDED},
+    {ATOMIC "*Accumulator", "get", NULL, RULE_MUTE, .when = WHEN_RECORDED},
+    {ATOMIC "*Accumulator", "get*", NULL, RULE_RETURN, "sum", SITE_SUM, .when = WHEN_RECORDED},
+    {ATOMIC "Striped64", "*Accumulate", NULL, RULE_MUTE, .when = WHEN_RECORDED},
 
     /* java.util.concurrent reads plain fields and array elements racily on purpose. */
     {CONCURRENT "*", "*", NULL, RULE_ORDER_FIELD},

@@ -81,6 +81,14 @@ enum rule_action {
     RULE_CALL_NEW,
 };
 
+/* Bits, of which a row has at most one. */
+enum rule_condition {
+    /* With the option `observed`. */
+    WHEN_OBSERVED = 1,
+    /* In a recording and its replay. */
+    WHEN_RECORDED = 2,
+};
+
 struct rule {
     const char *class_glob;
     const char *member_glob;
@@ -92,8 +100,7 @@ struct rule {
     enum site_kind site_kind;
     bool in_all_classes;
     const char *target;
-    /* The row applies only with the option `observed`. */
-    bool when_observed;
+    enum rule_condition when;
 };
 
 extern const struct rule rewrite_rules[];
@@ -126,7 +133,9 @@ struct class_rules {
     struct rule_set calls;
 };
 
-struct class_rules rules_for_class(const char *class_name, bool is_jdk, struct arena *arena);
+/* `conditions` are those that hold. */
+struct class_rules rules_for_class(const char *class_name, bool is_jdk, unsigned conditions,
+                                   struct arena *arena);
 struct class_rules rules_for_capture(const char *class_name, struct arena *arena);
 
 /* Returns the first row that matches, or NULL. */

@@ -32,7 +32,7 @@ static const struct rewrite_result *rewrite(void **state, struct subject subject
 static const struct rule *find(void **state, enum rule_action action, struct subject subject)
 {
     struct class_rules rules =
-        rules_for_class(subject.class_name, true, &((struct rewriting *)*state)->arena);
+        rules_for_class(subject.class_name, true, 0, &((struct rewriting *)*state)->arena);
 
     return rule_set_find(action >= RULE_CALL_RESULT ? &rules.calls : &rules.methods, action,
                          subject.class_name, subject.name, subject.descriptor);
