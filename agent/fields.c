@@ -145,3 +145,15 @@ bool field_find(JNIEnv *env, const struct site *site, jobject object, struct fie
     }
     return false;
 }
+
+jfieldID field_id(JNIEnv *env, const struct site *site, jobject holder)
+{
+    jclass class =
+        site->is_static ? (*env)->NewLocalRef(env, holder) : named_ancestor(env, holder, site->owner);
+    jfieldID id = NULL;
+
+    for (; class && !id; class = jni_superclass(env, class))
+        id = declared_field(class, site, &(int){0});
+    (*env)->DeleteLocalRef(env, class);
+    return id;
+}

@@ -16,6 +16,10 @@ void fields_start(JNIEnv *env, jclass bridge);
 /* The caller is muted, and runs the site. `object` holds the field, unless it is static. */
 bool field_find(JNIEnv *env, const struct site *site, jobject object, struct field *field);
 
+/* Runs no Java code. `holder` is the object, or for a static field the class that declares it. May give NULL.
+ */
+jfieldID field_id(JNIEnv *env, const struct site *site, jobject holder);
+
 /* The same as the next, for a name with dots and a given loader. */
 jclass field_load_class(JNIEnv *env, jstring name, jobject loader);
 

@@ -72,7 +72,8 @@ static struct timeline_step stuck_step(JNIEnv *env, struct jvm_thread *thread)
             step.op == OP_BLOCK || (step.op == OP_WAIT && observed_was_notified(&step)) ? OP_LOCK : step.op;
     } else if (!step.op) {
         /* It is blocked inside the JVM, or running. */
-        step = (struct timeline_step){.thread = thread->state->index, .other = THREAD_NONE};
+        step = (struct timeline_step){
+            .event = self->event, .thread = thread->state->index, .other = THREAD_NONE};
         step.stack = timeline_stack_of(env, thread->object);
         if (blocked_awaits_class(thread)) {
             char *name = class_name_to_dotted(memory_string(thread->last_class_use->owner));

@@ -3,7 +3,6 @@
 #include "agent/timeline_objects.h"
 #include "agent/timeline_stacks.h"
 #include "common/memory.h"
-#include "common/random.h"
 #include "rewriter/names.h"
 
 struct hold {
@@ -169,8 +168,7 @@ static void set_owner(struct observed_thread *self, struct timeline_step *step, 
 
 static int32_t condition_slot(JNIEnv *env, jobject condition, const struct timeline_frame *stack)
 {
-    return (int32_t)(random_mix(0, timeline_object_key(timeline_name_object(env, condition, stack))) %
-                     INT32_MAX);
+    return (int32_t)(timeline_location(timeline_name_object(env, condition, stack), 0) % INT32_MAX);
 }
 
 /* Of the ways to await a Condition, those with a limit are those with arguments. */
@@ -217,7 +215,8 @@ static void note_call(struct jvm_thread *thread, jobject object, jobject argumen
 
 void observing_lock_call(struct jvm_thread *thread, jobject self, jobject argument, bool has_returned)
 {
-    if (!observer_enter(thread))
+    /* The rules' patterns match some static helpers too. */
+    if (!self || !observer_enter(thread))
         return;
     note_call(thread, self, argument, has_returned);
     observer_leave(thread);

@@ -14,6 +14,8 @@ struct observed_thread {
     struct timeline_step pending;
     /* and a release that it has begun, which takes effect with its next write. */
     struct timeline_step releasing;
+    /* The thread whose end it last waited for. */
+    uint32_t joined;
     /* Stands for the Condition that it is about to await. */
     int32_t condition;
     bool awaits_with_limit;
@@ -44,6 +46,20 @@ struct timeline_step observer_step(struct jvm_thread *thread, enum timeline_op o
 
 /* Gives the step its index, and writes it. */
 void observer_write(struct timeline_step *step);
+
+/* Events */
+
+enum timeline_op observed_op(const struct site *site);
+
+/* Adds what the thread's event at this site is about to a step from observer_step(). */
+void observed_describe(struct jvm_thread *thread, const struct site *site, struct timeline_step *step);
+
+/* What the field that the thread is about to read holds, or NULL if that is not to be shown. */
+const struct timeline_text *observed_value(struct jvm_thread *thread, const struct site *site);
+
+/* The first is for a thread's start. The second gives THREAD_NONE for a thread that had none. */
+void observed_name_child(struct jvm_thread *parent, uint32_t child);
+uint32_t observed_thread_index(jthread object);
 
 /* Locks */
 

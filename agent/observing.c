@@ -5,7 +5,6 @@
 #include "agent/timeline_stacks.h"
 #include "common/clock.h"
 #include "common/memory.h"
-#include "common/random.h"
 #include "races/happens_before.h"
 #include "rewriter/names.h"
 
@@ -18,7 +17,6 @@ enum {
     WINDOW_EVENTS = 50000,
     RECEIVER_EVENTS = 4000,
     FIRST_RECEIVERS = 8,
-    EVENTS_AFTER_EXCEPTION = 200,
     /*
      * A loop may make any number of plain accesses between two events. So each costs some credit, as does a
      * use of a class, and without credit they go unseen until the next event.
@@ -37,7 +35,6 @@ struct observer observer;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct follower *follower;
 static struct race_detector *detector;
-static jclass thread_class;
 static uint64_t events;
 /* The number of the first exception's event, or of the last event. */
 static uint64_t climax;
@@ -74,7 +71,7 @@ void observer_leave(struct jvm_thread *thread)
 /* With one thread there is nothing to explain, and a test framework's start has many events. */
 static bool is_within(uint64_t events_before)
 {
-    return has_had_threads && events + events_before >= climax && events <= climax + EVENTS_AFTER_EXCEPTION;
+    return has_had_threads && events + events_before >= climax && events <= climax + 1;
 }
 
 /* Writing */
@@ -168,110 +165,11 @@ void observer_write(struct timeline_step *step)
     self->waiting = begins_wait(step->op) ? *step : (struct timeline_step){0};
 }
 
-/* Describing */
-
-static const enum timeline_op OPS[SITE_KIND_COUNT] = {
-    [SITE_MONITOR_ENTER] = OP_LOCK,
-    [SITE_MONITOR_EXIT] = OP_UNLOCK,
-    [SITE_READ] = OP_READ,
-    [SITE_WRITE] = OP_WRITE,
-    [SITE_UPDATE] = OP_UPDATE,
-    [SITE_PLAIN_READ] = OP_READ,
-    [SITE_PLAIN_WRITE] = OP_WRITE,
-    [SITE_CLASS_USE] = OP_USE_CLASS,
-    [SITE_CLASS_INIT_BEGIN] = OP_INIT_BEGIN,
-    [SITE_CLASS_INIT_END] = OP_INIT_END,
-    [SITE_THREAD_START] = OP_START,
-    [SITE_THREAD_BEGIN] = OP_BEGIN,
-    [SITE_THREAD_END] = OP_END,
-    [SITE_INTERRUPT] = OP_INTERRUPT,
-    [SITE_SLEEP] = OP_SLEEP,
-    [SITE_YIELD] = OP_YIELD,
-    [SITE_WAIT] = OP_WAIT,
-    [SITE_WAKE] = OP_WAKE,
-    [SITE_NOTIFY] = OP_NOTIFY,
-    [SITE_NOTIFY_ALL] = OP_NOTIFY_ALL,
-    [SITE_PARK] = OP_PARK,
-    [SITE_UNPARK] = OP_UNPARK,
-    [SITE_OUTPUT] = OP_OUTPUT,
-};
-
-static enum timeline_op op_of(const struct site *site)
-{
-    return OPS[site->kind] ? OPS[site->kind] : OP_OTHER;
-}
-
-static const struct timeline_text *dotted_text(char *name)
-{
-    const struct timeline_text *text = timeline_add_text(observer.writer, class_name_to_dotted(name));
-
-    free(name);
-    return text;
-}
-
-static uint32_t index_of(JNIEnv *env, jthread object)
-{
-    const struct thread_state *state = object ? thread_state_of(env, object) : NULL;
-
-    return state && state != &thread_ended ? state->index : THREAD_NONE;
-}
-
-static void describe_access(struct jvm_thread *thread, const struct site *site, struct timeline_step *step)
-{
-    struct subject subject = observed(thread)->subject;
-    bool is_field = *site->descriptor && *site->descriptor != '(';
-    /* A field's name says enough of its object, and the fields of the JDK's classes are their own affair. */
-    bool wants_field = !is_field && step->stack && step->stack->place->origin == CODE_USER;
-
-    step->object = timeline_name_object(thread->env, subject.object, wants_field ? step->stack : NULL);
-    step->slot = (int32_t)subject.offset;
-    step->flags = site_kind_is_plain(site->kind) ? STEP_PLAIN : 0;
-    if (is_field)
-        step->text = dotted_text(memory_format("%s.%s", site->owner, site->member));
-}
-
-static bool parks_with_limit(const struct timeline_frame *stack)
-{
-    for (; stack && stack->place->origin == CODE_JDK; stack = stack->caller) {
-        if (name_equals(stack->place->method_name, "parkNanos") ||
-            name_equals(stack->place->method_name, "parkUntil"))
-            return true;
-    }
-    return false;
-}
-
-static void describe_more(struct jvm_thread *thread, const struct site *site, struct timeline_step *step)
-{
-    JNIEnv *env = thread->env;
-    struct subject subject = observed(thread)->subject;
-
-    if (timeline_is_access(step->op)) {
-        describe_access(thread, site, step);
-    } else if (step->op == OP_INTERRUPT || step->op == OP_UNPARK) {
-        step->other = index_of(env, subject.object);
-    } else if (step->op == OP_PARK) {
-        step->object = timeline_name_object(env, thread_park_blocker(env, thread->object), step->stack);
-        step->flags = parks_with_limit(step->stack) ? STEP_TIMED : 0;
-    } else if (step->op >= OP_INIT_BEGIN && step->op <= OP_USE_CLASS) {
-        step->text = *site->owner ? dotted_text(memory_string(site->owner)) : NULL;
-    } else if (step->op == OP_OTHER) {
-        step->text = timeline_add_text(observer.writer, site_kind_name(site->kind));
-    } else if (step->op == OP_WAIT && subject.object &&
-               (*env)->IsInstanceOf(env, subject.object, thread_class)) {
-        step->op = OP_JOIN;
-        step->other = index_of(env, subject.object);
-    } else if (step->op >= OP_LOCK) {
-        step->object = timeline_name_object(env, subject.object, step->stack);
-    }
-    if (step->op == OP_SLEEP || (site->kind == SITE_WAIT && subject.content >= 0))
-        step->flags = STEP_TIMED;
-}
-
 static struct timeline_step describe(struct jvm_thread *thread, const struct site *site)
 {
-    struct timeline_step step = observer_step(thread, op_of(site));
+    struct timeline_step step = observer_step(thread, observed_op(site));
 
-    describe_more(thread, site, &step);
+    observed_describe(thread, site, &step);
     return step;
 }
 
@@ -291,11 +189,6 @@ static bool is_construction(const struct jvm_thread *thread, const struct site *
 
 /* Races */
 
-static uint64_t location_of(struct timeline_object object, int64_t slot)
-{
-    return random_mix(timeline_object_key(object), (uint64_t)slot) | UINT64_C(1) << 63;
-}
-
 static void note_order(struct jvm_thread *thread, const struct site *site, int64_t value)
 {
     struct subject subject = observed(thread)->subject;
@@ -308,9 +201,9 @@ static void note_order(struct jvm_thread *thread, const struct site *site, int64
     else if (!site_kind_is_plain(site->kind))
         happens_before_step(
             detector, index, site->kind,
-            location_of(
+            timeline_location(
                 timeline_name_object(thread->env, subject.object ? subject.object : thread->object, NULL),
-                subject.offset));
+                (int32_t)subject.offset));
 }
 
 /* An initialiser comes before every use of its class, which no event shows. */
@@ -320,7 +213,7 @@ static void check_race(const struct jvm_thread *thread, struct timeline_step *st
 
     if (!thread->initialiser_depth && step->object.label &&
         race_check(detector, step->slot < 0 ? RACE_ELEMENTS : RACE_FIELDS,
-                   location_of(step->object, step->slot), step->op == OP_WRITE,
+                   timeline_location(step->object, step->slot), step->op == OP_WRITE,
                    (struct race_access){.thread = step->thread, .when = timeline_count(observer.writer) + 1},
                    &earlier)) {
         step->flags |= STEP_RACES;
@@ -330,22 +223,29 @@ static void check_race(const struct jvm_thread *thread, struct timeline_step *st
 
 /* Events */
 
+static bool is_jdks_own(const struct timeline_frame *stack)
+{
+    return !stack || timeline_user_frame(stack)->place->origin == CODE_JDK;
+}
+
 static void write_detail(struct jvm_thread *thread, const struct site *site)
 {
     jobject subject = observed(thread)->subject.object;
 
     if (is_construction(thread, site))
         return;
-    struct timeline_step step = observer_step(thread, op_of(site));
+    struct timeline_step step = observer_step(thread, observed_op(site));
     struct lock_call call = observed_lock_call(step.stack);
 
     /* What happens inside a lock is no step. But it may be the first sight of it, and so the time to name it.
      */
     if (call.op && subject && !timeline_known_object(subject).label)
         timeline_name_receiver(thread->env, call.frame);
-    if (call.op)
+    if (call.op || (is_jdks_own(step.stack) && (site_kind_is_plain(site->kind) || step.op == OP_OTHER)))
         return;
-    describe_more(thread, site, &step);
+    observed_describe(thread, site, &step);
+    if (step.op == OP_READ && step.text && is_within(RECEIVER_EVENTS))
+        step.value = observed_value(thread, site);
     finish_release(observed(thread));
     if (step.flags & STEP_PLAIN && observed(thread)->waiting.op == OP_NONE)
         check_race(thread, &step);
@@ -356,7 +256,7 @@ static void write_detail(struct jvm_thread *thread, const struct site *site)
  * end. */
 static void write_monitor(struct jvm_thread *thread, const struct site *site)
 {
-    struct timeline_step step = bare_step(thread, op_of(site));
+    struct timeline_step step = bare_step(thread, observed_op(site));
 
     step.object = timeline_known_object(observed(thread)->subject.object);
     bool is_known = step.object.label;
@@ -375,6 +275,8 @@ static void write_wake(struct jvm_thread *thread, bool was_interrupted)
     /* A lock's own calls say when a wait for it ends. */
     if (!step.op || observed_lock_call(step.stack).op)
         return;
+    if (step.op == OP_JOIN)
+        observed(thread)->joined = step.other;
     step.flags = (step.op == OP_WAIT ? STEP_HOLDS : 0) | (was_interrupted ? STEP_THROWS : 0);
     step.op = OP_WAKE;
     step.event = events;
@@ -398,7 +300,7 @@ static void write_synchronisation(struct jvm_thread *thread, const struct site *
     struct lock_call call = observed_lock_call(step.stack);
 
     if (step.op == OP_START)
-        step.other = (uint32_t)value;
+        observed_name_child(thread, step.other = (uint32_t)value);
     if (step.op == OP_WAIT || step.op == OP_NOTIFY || step.op == OP_NOTIFY_ALL)
         observed_hold(&step);
     if (step.op == OP_PARK && call.op == OP_LOCK)
@@ -407,12 +309,27 @@ static void write_synchronisation(struct jvm_thread *thread, const struct site *
         observer_write(&step);
 }
 
+/* The join of a thread that has ended does not wait, but orders what follows all the same. */
+static void write_join(struct jvm_thread *thread)
+{
+    struct timeline_step step = observer_step(thread, OP_JOIN);
+
+    step.other = observed_thread_index(observed(thread)->subject.object);
+    if (step.other == THREAD_NONE || step.other == observed(thread)->joined || !step.stack ||
+        !step.stack->caller || !name_equals(step.stack->caller->place->method_name, "join"))
+        return;
+    observer_write(&step);
+    write_wake(thread, false);
+}
+
 static void write_event(struct jvm_thread *thread, const struct site *site, int64_t value)
 {
-    enum timeline_op op = op_of(site);
+    enum timeline_op op = observed_op(site);
 
     if (op == OP_LOCK || op == OP_UNLOCK)
         write_monitor(thread, site);
+    else if (site->kind == SITE_THREAD_ALIVE && !value)
+        write_join(thread);
     else if (op == OP_WAKE)
         write_wake(thread, value);
     else if (op < OP_READ || (has_had_threads && (op == OP_INIT_BEGIN || op == OP_INIT_END)))
@@ -427,6 +344,13 @@ static void add_credit(struct jvm_thread *thread, int amount)
     follower_pass_on_accesses(follower, thread->state, credit > 0 && is_within(WINDOW_EVENTS));
 }
 
+static bool is_always_written(const struct site *site)
+{
+    enum timeline_op op = observed_op(site);
+
+    return op < OP_READ || op == OP_INIT_BEGIN || op == OP_INIT_END || site->kind == SITE_THREAD_ALIVE;
+}
+
 static void completed(struct thread_state *state, struct point point, int64_t value)
 {
     struct jvm_thread *thread = state->jvm;
@@ -437,12 +361,10 @@ static void completed(struct thread_state *state, struct point point, int64_t va
     self->event = ++events;
     self->pending.op = OP_NONE;
     bool is_detailed = is_within(WINDOW_EVENTS);
-    if ((is_detailed || self->releasing.op || op_of(site) < OP_READ || op_of(site) == OP_INIT_BEGIN ||
-         op_of(site) == OP_INIT_END) &&
-        observer_enter(thread)) {
+    if ((is_detailed || self->releasing.op || is_always_written(site)) && observer_enter(thread)) {
         if (site_kind_writes(site->kind))
             finish_release(self);
-        bool is_unseen = timeline_is_access(op_of(site)) && is_construction(thread, site);
+        bool is_unseen = timeline_is_access(observed_op(site)) && is_construction(thread, site);
         if (!is_plumbing(site))
             write_event(thread, site, value);
         if (is_detailed && !is_unseen)
@@ -573,7 +495,6 @@ void observing_start(JNIEnv *env, struct follower *followed)
     if (!observer.writer)
         return;
     follower = followed;
-    thread_class = (*env)->NewGlobalRef(env, jni_class(env, "java/lang/Thread"));
     timeline_stacks_start(env, observer.writer);
     timeline_objects_start(env, observer.writer);
     follower_set_observer(follower, &OBSERVER);

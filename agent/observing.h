@@ -1,9 +1,10 @@
 /*
  * An observed replay: one that writes a timeline, which is the detail that its schedule left out.
  *
- *   observing.c       turns events into steps, and decides how much detail to keep
- *   observed_locks.c  knows who holds what, and the calls of java.util.concurrent's locks
- *   observed_end.c    describes exceptions, and what each thread waits for at a standstill
+ *   observing.c        turns events into steps, and decides how much detail to keep
+ *   observed_events.c  says what an event is about
+ *   observed_locks.c   knows who holds what, and the calls of java.util.concurrent's locks
+ *   observed_end.c     describes exceptions, and what each thread waits for at a standstill
  *
  * Threads, locks and waits are written throughout. Accesses, preemptions and races are written in a window
  * of events that ends just after the first exception, or else with the run.

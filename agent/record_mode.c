@@ -148,6 +148,7 @@ static bool create_journal(struct error *error)
         return error_set(error, "%s", early_failure);
     launch_describe(&manifest);
     manifest.inputs = agent.has_inputs;
+    manifest.repeatable = agent.options.end_deadlock;
     if (manifest.inputs)
         environment_capture(&manifest.environment);
     if (agent_options_max_size(agent.options.max_size, &max_size, error) &&

@@ -262,6 +262,7 @@ static struct thread_state *adopt(uint32_t index)
 
 static struct thread_state *spawn(struct jvm_thread *parent, jthread child)
 {
+    observing_expect(parent, (struct subject){.object = child});
     struct thread_state *state = follower_start(follower, parent->state, site_point(SITE_THREAD_START));
 
     if (virtual_thread_is(parent->env, child))

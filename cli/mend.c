@@ -70,6 +70,7 @@ static bool replay_silently(struct search *search, const char *path, struct mend
     free(progress);
     request.path = path;
     request.capture = true;
+    request.timeline = NULL;
     request.mending = mending;
     request.deadline = search->deadline;
 

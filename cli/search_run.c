@@ -1,5 +1,6 @@
 #include "cli/search_run.h"
 
+#include "cli/detail.h"
 #include "cli/jobs.h"
 #include "cli/say.h"
 #include "cli/signals.h"
@@ -49,7 +50,7 @@ static bool replays(struct search_run *run, const struct failure *failure, struc
     };
     struct error error;
 
-    if (!verdict_obtain(&request, verdict, &error)) {
+    if (!detail_replay_draft(&request, verdict, &error)) {
         if (!signals_interruption())
             findings_note_trouble(&run->findings, &error, NULL);
         return false;

@@ -24,6 +24,8 @@ struct replay_request {
     bool capture;
     /* Have the agent make marks, for the probes. */
     bool marks;
+    /* The file in which the agent is to write a timeline, or NULL. */
+    char *timeline;
     /* These are for mend.h. The deadline is that of struct jvm_launch. */
     struct mending_request mending;
     int64_t deadline;

@@ -279,9 +279,12 @@ static bool has_value(const struct follower *follower, const struct followed_thr
 
 static void complete(struct follower *follower, struct followed_thread *thread, struct point point)
 {
-    if (follower->observer)
+    if (follower->observer) {
+        int64_t usual = 0;
+        point_usual_value(point, &usual);
         follower->observer->completed(&thread->state, point,
-                                      has_value(follower, thread) ? follower->next.value : 0);
+                                      has_value(follower, thread) ? follower->next.value : usual);
+    }
     if (has_value(follower, thread))
         read_next(follower);
     if (thread->ended_recorded_turn)

@@ -50,6 +50,8 @@ struct manifest {
     bool explored;
     /* It was taken from a running JVM. Its records only count each thread's steps; its timeline has them. */
     bool captured;
+    /* The user ran the program again and again to make it fail, so once more does no harm. */
+    bool repeatable;
     /* For how much of `milliseconds` a capture noted events. */
     uint64_t watched_milliseconds;
     /* The run's inputs are stored: its environment here, as NAME=VALUE, and the rest in records. */

@@ -82,6 +82,7 @@ const struct field manifest_fields[] = {
     FIELD(manifest, fields, FIELD_TEXT_LIST),
     FIELD(manifest, explored, FIELD_FLAG),
     FIELD(manifest, captured, FIELD_FLAG),
+    FIELD(manifest, repeatable, FIELD_FLAG),
     FIELD(manifest, watched_milliseconds, FIELD_NUMBER64),
     FIELD(manifest, inputs, FIELD_FLAG),
     FIELD(manifest, environment, FIELD_TEXT_LIST),

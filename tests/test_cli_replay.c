@@ -189,7 +189,7 @@ static void show_describes_the_run_and_lists_its_records(void **state)
     assert_contains(text, "  worker\n");
     assert_null(strstr(text, "gives 42"));
     cli_assert_file_contains(state, "r.json", "\"outcome\": \"exception\"");
-    text = REWEAVE(0, "show", "a.rws", "--events")->out;
+    text = REWEAVE(0, "show", "a.rws", "--records")->out;
     assert_contains(text, "gives 42\n");
     assert_contains(text, "end of the schedule");
 }

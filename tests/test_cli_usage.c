@@ -51,7 +51,7 @@ static void wrong_usage_exits_125_and_says_why(void **state)
         {WORDS("explore", "--near", "a.rws", "--json", "a.rws"), "would overwrite"},
         {WORDS("shrink"), "needs a schedule file"},
         {WORDS("show", "a", "b"), "unexpected argument 'b'"},
-        {WORDS("show", "a", "--trust"), "unknown option"},
+        {WORDS("show", "a", "--inputs"), "unknown option"},
         {WORDS("rewrite", "A.class"), "-o OUT"},
         {WORDS("rewrite", "Missing.class", "-o", "Out.class"), "Missing.class"},
     };

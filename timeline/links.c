@@ -1,7 +1,6 @@
 #include "timeline/links.h"
 
 #include "common/memory.h"
-#include "common/random.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,7 +51,7 @@ static struct location *locate(struct links *links, const struct timeline_step *
 {
     if (!links->locations)
         links->locations = memory_new(LOCATIONS, sizeof *links->locations);
-    return &links->locations[random_mix(timeline_object_key(step->object), (uint32_t)slot) % LOCATIONS];
+    return &links->locations[timeline_location(step->object, slot) % LOCATIONS];
 }
 
 static void publish(struct links *links, const struct timeline_step *step, int32_t slot)

@@ -245,6 +245,7 @@ static void read_step(struct timeline_reader *reader)
     step->slot = (int32_t)varint_get32(in);
     step->receiver = get_object(reader);
     step->text = get_row(reader, ITEM_TEXT);
+    step->value = get_row(reader, ITEM_TEXT);
     step->stack = get_row(reader, ITEM_FRAME);
     step->since = step->after = (struct timeline_link){0};
 

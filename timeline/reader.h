@@ -43,3 +43,6 @@ const struct timeline_step *timeline_holds(const struct timeline_reader *reader,
 
 /* Such as "locks Bank.lock (ReentrantLock)" or "starts \"worker\"": unescaped, and the caller frees it. */
 char *timeline_step_text(const struct timeline_reader *reader, const struct timeline_step *step);
+
+/* The thread's name, or "thread 7" if it has none. Likewise. */
+char *timeline_thread_text(const struct timeline_reader *reader, uint32_t thread);

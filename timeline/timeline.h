@@ -82,6 +82,9 @@ static inline bool timeline_is_same_object(struct timeline_object one, struct ti
     return one.label == other.label && one.rank == other.rank;
 }
 
+/* A hash of the two. Its top bit is set, so it is never a small number. */
+uint64_t timeline_location(struct timeline_object object, int32_t slot);
+
 bool timeline_is_class(struct timeline_object object);
 
 struct timeline_text {
@@ -195,8 +198,9 @@ struct timeline_step {
     int32_t slot;
     /* Within a call from the user's code into a library or the JDK: that call's receiver, if known. */
     struct timeline_object receiver;
-    /* Either may be NULL. */
+    /* These may be NULL. The second is what a read saw, such as "true", "null", "12" or "Account#2". */
     const struct timeline_text *text;
+    const struct timeline_text *value;
     const struct timeline_frame *stack;
 
     /* The step of this thread that began the span which this one ends. The reader finds it. */
@@ -237,3 +241,6 @@ char *timeline_place_text(const struct timeline_place *place);
 
 /* Such as "Account#2", or "Bank.lock (ReentrantLock)". The first object in a field has no "#1". */
 char *timeline_object_text(struct timeline_object object);
+
+/* Such as "cache.get()", or "HashMap.get()" if the receiver's field is unknown. */
+char *timeline_call_text(const struct timeline_place *called, struct timeline_object receiver);

@@ -121,6 +121,38 @@ char *timeline_object_text(struct timeline_object object)
     return memory_text_close(&text);
 }
 
+char *timeline_call_text(const struct timeline_place *called, struct timeline_object receiver)
+{
+    const char *class_name = timeline_short_name(
+        receiver.label && !timeline_is_class(receiver) ? receiver.label->class_name : called->class_name);
+    const char *field = receiver.label ? strrchr(receiver.label->field, '.') : NULL;
+    struct memory_text text;
+    FILE *out = memory_text_open(&text);
+
+    if (strcmp(called->method_name, "<init>") == 0) {
+        fprintf(out, "new %s()", class_name);
+    } else {
+        fputs(field ? field + 1 : class_name, out);
+        print_rank(out, receiver);
+        fprintf(out, ".%s()", called->method_name);
+    }
+    return memory_text_close(&text);
+}
+
+char *timeline_thread_text(const struct timeline_reader *reader, uint32_t thread)
+{
+    const char *name = timeline_thread_name(reader, thread);
+
+    return *name ? memory_string(name) : memory_format("thread %" PRIu32, thread);
+}
+
+static void print_thread(FILE *out, const char *before, const struct timeline_reader *reader, uint32_t thread)
+{
+    fprintf(out, "%s \"", before);
+    print_and_free(out, timeline_thread_text(reader, thread));
+    fputc('"', out);
+}
+
 static void print_accessed(FILE *out, const struct timeline_step *step)
 {
     struct timeline_object object = step->object;
@@ -146,8 +178,10 @@ static void print_operand(FILE *out, const struct timeline_reader *reader, const
         fputc(' ', out);
         print_accessed(out, step);
     } else if (op == OP_START || op == OP_INTERRUPT || op == OP_UNPARK || op == OP_JOIN) {
-        fprintf(out, step->other == THREAD_NONE ? " a thread" : " \"%s\"",
-                timeline_thread_name(reader, step->other));
+        if (step->other == THREAD_NONE)
+            fputs(" a thread", out);
+        else
+            print_thread(out, "", reader, step->other);
     } else if (op == OP_ENTER || op == OP_EXIT) {
         fputc(' ', out);
         print_and_free(out, member_text(step->text ? step->text->text : "a method"));
@@ -162,12 +196,14 @@ static void print_operand(FILE *out, const struct timeline_reader *reader, const
 static void print_remark(FILE *out, const struct timeline_reader *reader, const struct timeline_step *step,
                          enum timeline_op op)
 {
+    if (step->value)
+        fprintf(out, " = %s", step->value->text);
     if (step->flags & STEP_SHARED)
         fputs(" for reading", out);
     if (op == OP_BLOCK && step->other != THREAD_NONE)
-        fprintf(out, ", held by \"%s\"", timeline_thread_name(reader, step->other));
+        print_thread(out, ", held by", reader, step->other);
     else if (op == OP_USE_CLASS && step->other != THREAD_NONE)
-        fprintf(out, ", begun by \"%s\"", timeline_thread_name(reader, step->other));
+        print_thread(out, ", begun by", reader, step->other);
     else if (step->flags & STEP_THROWS)
         fputs(op == OP_WAKE ? ", interrupted" : " by an exception", out);
     else if (step->flags & STEP_EXPIRED)
@@ -175,7 +211,7 @@ static void print_remark(FILE *out, const struct timeline_reader *reader, const 
     else if (step->flags & STEP_TIMED && op != OP_LOCK && op != OP_SLEEP && op != OP_WAKE)
         fputs(", with a time limit", out);
     else if (op == OP_WAKE && step->after.index)
-        fprintf(out, ", by \"%s\"", timeline_thread_name(reader, step->after.thread));
+        print_thread(out, ", by", reader, step->after.thread);
 }
 
 char *timeline_step_text(const struct timeline_reader *reader, const struct timeline_step *step)

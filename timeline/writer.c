@@ -283,7 +283,8 @@ uint64_t timeline_append(struct timeline_writer *writer, const struct timeline_s
     end =
         varint_put(varint_put(end, zigzag(step->event - writer->event)), zigzag(step->nanos - writer->nanos));
     end = put_object(varint_put(put_object(end, step->object), (uint32_t)step->slot), step->receiver);
-    end = varint_put(varint_put(end, step->text ? step->text->id : 0), step->stack ? step->stack->id : 0);
+    end = varint_put(varint_put(end, step->text ? step->text->id : 0), step->value ? step->value->id : 0);
+    end = varint_put(end, step->stack ? step->stack->id : 0);
     end = varint_put(end, step->after.index ? index - step->after.index : 0);
     if (step->after.index)
         end = varint_put(varint_put(end, step->after.thread), zigzag(step->nanos - step->after.nanos));
