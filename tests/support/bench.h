@@ -1,6 +1,8 @@
 /* What the benchmarks that run the command have in common. */
 #pragma once
 
+#include <stdbool.h>
+
 /* The value of an environment variable. */
 const char *bench_setting(const char *name, const char *otherwise);
 
@@ -13,3 +15,19 @@ void bench_start(void **scratch);
 /* How many sorted figures to drop from each end so that the rest span the true median, with 95% confidence.
  */
 int bench_spare_figures(int count);
+
+/* Prints " MEDIAN (LOW-HIGH)" with that interval, and leaves the figures sorted. */
+void bench_print_ratios(double *figures, int count);
+
+struct bench_run {
+    /* From the launch to the exit. */
+    double seconds;
+    /* The peak resident size of the process, or of the largest that it waited for. */
+    double megabytes;
+    int status;
+    /* The caller frees it. */
+    char *out;
+};
+
+/* Runs a command of blank-separated words. Unless `may_fail`, a status other than 0 ends the benchmark. */
+struct bench_run bench_run(bool may_fail, const char *format, ...) __attribute__((format(printf, 2, 3)));
