@@ -20,7 +20,7 @@ $(BUILD)/obj/agent/%.o: private BASE_CFLAGS += -isystem $(JAVA_HOME)/include -is
 EMBEDDERS := $(patsubst %.c,$(BUILD)/obj/%.o,$(shell grep -l ^EMBED_CLASS agent/*.c))
 $(EMBEDDERS): private BASE_CFLAGS += -Wa,-I$(dir $(filter %/.compiled,$^))
 $(BUILD)/obj/agent/capture_events.o: $(CAPTURE_BRIDGE)
-$(filter-out %/capture_events.o,$(EMBEDDERS)) $(BUILD)/obj/agent/sites.o: $(BRIDGE)
+$(filter-out %/capture_events.o,$(EMBEDDERS)) $(BUILD)/obj/agent/sites.o $(BUILD)/obj/agent/stand_ins.o: $(BRIDGE)
 
 $(AGENT): $(call objects,agent) $(MODULE_ARCHIVE)
 	@mkdir -p $(@D)

@@ -7,6 +7,8 @@
 #include "agent/mode.h"
 #include "agent/muted_values.h"
 #include "agent/observing.h"
+#include "agent/overflow.h"
+#include "agent/references.h"
 #include "agent/sites.h"
 #include "agent/stack.h"
 #include "agent/stored.h"
@@ -151,6 +153,11 @@ static void JNICALL guard_class(JNIEnv *env, jclass bridge, jlong state, jint si
     agent.mode->use_class(thread_at(state), site_point(site));
 }
 
+static void JNICALL check_overflow(JNIEnv *env, jclass bridge, jlong state, jint site)
+{
+    overflow_check_call(thread_at(state), site_point(site));
+}
+
 /* A recording loads no class here, so neither does its replay. */
 static void JNICALL guard_name(JNIEnv *env, jclass bridge, jlong state, jstring name, jobject loader,
                                jboolean uses_callers_loader, jint site)
@@ -276,6 +283,7 @@ static const JNINativeMethod NATIVES[] = {
     {"methodEvent", "(J" OBJECT OBJECT "I)V", method_event},
     {"lockCall", "(J" OBJECT OBJECT "Z)V", lock_call},
     {"guardClass", "(JI)V", guard_class},
+    {"checkOverflow", "(JI)V", check_overflow},
     {"guardName", "(JLjava/lang/String;" OBJECT "ZI)V", guard_name},
     {"classInitBegin", "(I)V", class_init_begin},
     {"classInitEnd", "(I)V", class_init_end},
@@ -303,6 +311,7 @@ void bridge_define(JNIEnv *env)
     DEFINE_EMBEDDED(env, SyncPointKeys, NULL, 0);
     DEFINE_EMBEDDED(env, SyncPointStripes, NULL, 0);
     DEFINE_EMBEDDED(env, SyncPointAdders, NULL, 0);
+    references_define(env);
     virtual_threads_define(env);
     bridge_class =
         (*env)->NewGlobalRef(env, DEFINE_EMBEDDED(env, SyncPointRecorder, NATIVES, COUNT_OF(NATIVES)));
@@ -332,6 +341,8 @@ void bridge_start(JNIEnv *env, void *order)
     (*env)->CallStaticVoidMethod(env, bridge_class, start, (jlong)(uintptr_t)sites,
                                  (jlong)(uintptr_t)&serial_flags, (jlong)(uintptr_t)order,
                                  first_element_offset(env));
+    if (!(*env)->ExceptionCheck(env))
+        references_start(env);
     if ((*env)->ExceptionCheck(env)) {
         (*env)->ExceptionDescribe(env);
         agent_fail("this JVM is not supported: reweave's bridge class could not start");

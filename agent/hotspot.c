@@ -108,11 +108,21 @@ void hotspot_set_flags(void)
     }
 }
 
-bool hotspot_has_continuations(void)
+static bool is_set(const char *name)
 {
-    const bool *value = flag_value("VMContinuations");
+    const bool *value = flag_value(name);
 
     return value && *value;
+}
+
+bool hotspot_has_continuations(void)
+{
+    return is_set("VMContinuations");
+}
+
+bool hotspot_checks_jni(void)
+{
+    return is_set("CheckJNICalls");
 }
 
 void hotspot_set_processors(uint32_t count)

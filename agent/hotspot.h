@@ -9,6 +9,7 @@
 /* Sets the JVM flags that the agent depends on, so that -agentpath alone is enough. */
 void hotspot_set_flags(void);
 bool hotspot_has_continuations(void);
+bool hotspot_checks_jni(void);
 void hotspot_set_processors(uint32_t count);
 uint32_t hotspot_processors(void);
 

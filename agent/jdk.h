@@ -14,6 +14,8 @@ struct jdk_traits {
     bool has_socket_table;
     /* ForkJoinPool's field for its array of queues. */
     const char *pool_queues;
+    /* Where SharedSecrets and JavaLangAccess are. */
+    const char *secrets_package;
 };
 
 /* Refuses a JVM that is too old, too new or not HotSpot, and otherwise sets agent.jvmti. */

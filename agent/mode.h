@@ -113,7 +113,10 @@ struct mode {
     /* A test framework will fail the test unless it ends within this time. */
     void (*time_limit)(int64_t nanos);
 
-    /* The state for THREAD_MAIN or THREAD_SHUTDOWN, or for a child. NULL leaves the thread uncontrolled. */
+    /*
+     * The state for a thread that has no parent, or for a child. NULL leaves the thread uncontrolled. For
+     * THREAD_NONE, a recording adds the calling thread.
+     */
     struct thread_state *(*adopt)(uint32_t index);
     struct thread_state *(*spawn)(struct jvm_thread *parent, jthread child);
     /* The child could not be started after all. May be NULL. */

@@ -7,6 +7,7 @@
 #include "agent/jni_util.h"
 #include "agent/launch.h"
 #include "agent/mode.h"
+#include "agent/overflow.h"
 #include "agent/sites.h"
 #include "common/clock.h"
 #include "common/memory.h"
@@ -175,7 +176,6 @@ static void *start(JNIEnv *env)
 {
     struct error error;
 
-    (void)env;
     if (!create_journal(&error))
         agent_alert("nothing is recorded, and the program runs on: %s", error.message);
     started_at = clock_nanos(CLOCK_MONOTONIC);
@@ -185,6 +185,7 @@ static void *start(JNIEnv *env)
     memory_keep_reserve(RESERVE_BYTES, &is_short_of_memory);
     if (journal)
         start_tasks();
+    overflow_listen(env, recorder);
     return recorder_order(recorder);
 }
 
@@ -233,7 +234,15 @@ static void exiting(struct jvm_thread *thread, int status, bool runs_hooks)
 
 static struct thread_state *adopt(uint32_t index)
 {
-    return first_threads[index];
+    jvmtiThreadInfo info;
+
+    if (index != THREAD_NONE)
+        return first_threads[index];
+    if ((*agent.jvmti)->GetThreadInfo(agent.jvmti, NULL, &info) != JVMTI_ERROR_NONE)
+        return NULL;
+    struct thread_state *state = recorder_add_thread(recorder, THREAD_NONE, info.name);
+    jni_release(info.name);
+    return state;
 }
 
 static struct thread_state *spawn(struct jvm_thread *parent, jthread object)
@@ -263,7 +272,9 @@ static void begin(struct jvm_thread *thread)
 
 static void end(struct jvm_thread *thread)
 {
-    recorder_event(recorder, thread->state, site_point(SITE_THREAD_END));
+    /* A stand-in does not know which chore is the last, and nothing waits for its end. */
+    if (!thread->is_between_chores)
+        recorder_event(recorder, thread->state, site_point(SITE_THREAD_END));
     recorder_end_thread(recorder, thread->state);
 }
 

@@ -9,6 +9,7 @@
 #include "agent/launch.h"
 #include "agent/mode.h"
 #include "agent/observing.h"
+#include "agent/overflow.h"
 #include "agent/sites.h"
 #include "agent/stack.h"
 #include "agent/stored.h"
@@ -94,6 +95,8 @@ static void load(void)
         agent.rewriting.watch |= site_kind_is_plain(manifest->sites[i].kind);
     observing_load(manifest);
     launch_set_patterns(&manifest->include, &manifest->exclude, &manifest->fields);
+    if (manifest_has_site(manifest, SITE_OVERFLOW))
+        overflow_make_room();
     serial_flags.is_explored = manifest->explored;
     hotspot_set_processors(manifest->processors);
     for (struct manifest_class *class = manifest->classes; class < manifest->classes + manifest->class_count;
@@ -220,6 +223,8 @@ static void *watch(void *unused)
 static void *start(JNIEnv *env)
 {
     follower = follower_new(reader, &HOST);
+    if (agent.rewriting.checks_overflow)
+        overflow_follow(follower);
     carriers_start(follower, manifest->thread_count);
     observing_start(env, follower);
     if (mending.diagnoses)
@@ -276,8 +281,10 @@ static void event(struct jvm_thread *thread, struct point point, struct subject 
     thread->point = point;
     thread->subject = subject.object;
     observing_expect(thread, subject);
-    follower_event(follower, thread->state, point);
-    diagnosing_event(thread, point, subject);
+    if (!overflow_strikes_event(thread, point)) {
+        follower_event(follower, thread->state, point);
+        diagnosing_event(thread, point, subject);
+    }
     thread->point = (struct point){0};
     thread->subject = NULL;
 }
@@ -306,7 +313,8 @@ static int64_t value(struct jvm_thread *thread, struct point point, jobject subj
     };
     int64_t usual;
 
-    (void)actual;
+    if (overflow_strikes_event(thread, point))
+        return actual;
     observing_expect(thread, (struct subject){.object = subject});
     int64_t recorded = follower_value(follower, thread->state, point);
     /* That a thread is still alive, or not interrupted, shows nothing that it did. */
@@ -323,6 +331,8 @@ static int64_t value(struct jvm_thread *thread, struct point point, jobject subj
 /* The object gets the recorded hash too, if it has none yet, so that muted code sees the same. */
 static jint hash(struct jvm_thread *thread, jobject object, jint known)
 {
+    if (overflow_strikes_event(thread, site_point(SITE_IDENTITY_HASH)))
+        return known;
     jint recorded = (jint)follower_value(follower, thread->state, site_point(SITE_IDENTITY_HASH));
 
     if (!known)
@@ -425,6 +435,8 @@ static void block(struct jvm_thread *thread, const struct blocking *blocking)
     }
     event(thread, site_point(blocking->kind),
           (struct subject){.object = blocking->subject, .content = blocking->nanos});
+    if ((*env)->ExceptionCheck(env))
+        return;
 
     unsigned entries = blocking->subject ? hotspot_release_monitor(env, blocking->subject) : 0;
     bool interrupted = await_wake(thread, blocking->kind, blocking->subject);

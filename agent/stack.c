@@ -20,10 +20,10 @@ static bool is_bridge(const char *class_name)
     return strncmp(class_name, PREFIX, sizeof PREFIX - 1) == 0;
 }
 
-/* Only a hidden class has a dot in its name, and Java leaves its frames out too. */
+/* Only a hidden class has a dot in its name, except on JDK 11. Java leaves its frames out too. */
 static bool is_hidden(const char *class_name)
 {
-    return strchr(class_name, '.');
+    return strchr(class_name, '.') || strstr(class_name, "$$Lambda$");
 }
 
 bool stack_shows_class(const char *class_name)

@@ -319,7 +319,8 @@ void threads_visit(void (*visit)(struct jvm_thread *thread, void *context), void
     while (oldest && oldest->next)
         oldest = oldest->next;
     for (struct jvm_thread *thread = oldest; thread; thread = thread->previous)
-        visit(thread, context);
+        if (!thread->is_between_chores)
+            visit(thread, context);
     pthread_mutex_unlock(&list_lock);
 }
 

@@ -1,6 +1,7 @@
 /*
  * The threads under control: the main thread, every thread that unmuted code of a controlled thread
- * starts, and the JVM's own thread once it runs the shutdown hooks. The JVM's service threads are not.
+ * starts, and the JVM's own thread once it runs the shutdown hooks. The JVM's service threads are
+ * controlled only for their chores; see references.h.
  *
  * A thread-local finds the current one. On a carrier it is the virtual thread that is mounted.
  */
@@ -33,6 +34,10 @@ struct jvm_thread {
     /* A virtual thread, bound or not, is in the JDK's poller, and its next park is for this socket. */
     bool is_polling;
     int polled_file;
+    /* It is one of the JVM's own, or stands in for one, and has nothing to do; see references.h. */
+    bool is_between_chores;
+    /* When recording: the overflows of its stack that have yet to be logged, latest first. */
+    struct overflow *overflows;
     /* When exploring: the location of its own monitor. */
     uint64_t identity;
     /* The class initialisers that it is in, innermost last. */
@@ -65,7 +70,7 @@ void thread_unmute(struct jvm_thread *thread);
 
 void threads_start(JNIEnv *env);
 
-/* Takes control of the current thread, as THREAD_MAIN or THREAD_SHUTDOWN. */
+/* Takes control of the current thread, as a thread that has no parent; see the mode's `adopt`. */
 void thread_adopt(JNIEnv *env, uint32_t index);
 
 /* Called around Thread.start0, and from JVMTI's events for a thread's start and end. */
@@ -106,7 +111,8 @@ jobjectArray thread_trace_of(struct jvm_thread *thread, jthrowable exception);
 /* Whether it starts with one of these, which end with NULL. */
 bool thread_name_is_among(const char *name, const char *const *prefixes);
 
-/* Visits each controlled thread that has begun and not ended. None begins or ends meanwhile. */
+/* Visits each controlled thread that has begun, has not ended and is not between chores. None begins or ends
+ * meanwhile. */
 void threads_visit(void (*visit)(struct jvm_thread *thread, void *context), void *context);
 
 /* JNI for a thread of the agent's own, which the program can see from then on. */

@@ -4,7 +4,9 @@
 #include "cli/paths.h"
 #include "cli/signals.h"
 #include "common/clock.h"
+#include "common/main_class.h"
 #include "common/memory.h"
+#include "common/stack_room.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,6 +19,9 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define STACK_OPTION "-Xss"
+#define USUAL_STACK_SIZE "1m"
 
 enum {
     NO_FILE = -1,
@@ -69,6 +74,22 @@ static bool add_agent(struct jvm *jvm, const struct jvm_launch *launch, struct s
     return true;
 }
 
+/* The main thread is running before the agent loads, so only the launcher can enlarge its stack. */
+static void enlarge_stacks(struct string_list *words)
+{
+    for (size_t i = 1; i < words->count && *words->items[i] == '-';
+         i += 1 + java_option_takes_value(words->items[i])) {
+        struct error ignored;
+        uint64_t size;
+
+        if (strncmp(words->items[i], STACK_OPTION, strlen(STACK_OPTION)) == 0 &&
+            agent_options_max_size(words->items[i] + strlen(STACK_OPTION), &size, &ignored)) {
+            free(words->items[i]);
+            words->items[i] = memory_format(STACK_OPTION "%zu", stack_room_for(size));
+        }
+    }
+}
+
 /* Agents see a class in their order. JaCoCo knows it by a checksum, so it must see it unchanged. */
 static bool build_words(struct jvm *jvm, const struct jvm_launch *launch, struct string_list *words,
                         struct error *error)
@@ -86,9 +107,13 @@ static bool build_words(struct jvm *jvm, const struct jvm_launch *launch, struct
         return false;
     if (launch->processors)
         string_list_take(words, memory_format(JVM_PROCESSORS_OPTION "%" PRIu32, launch->processors));
+    if (launch->needs_stack_room)
+        string_list_add(words, STACK_OPTION USUAL_STACK_SIZE);
     for (size_t i = 1; i < command->count; i++)
         if (!jvm_is_coverage_option(command->items[i]))
             string_list_take(words, rerun_word(&launch->rerun, command->items[i]));
+    if (launch->needs_stack_room)
+        enlarge_stacks(words);
     return true;
 }
 

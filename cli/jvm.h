@@ -36,6 +36,8 @@ struct jvm_launch {
     struct mending_request mending;
     /* The number of processors that the JVM sees, or 0 for the real one. */
     uint32_t processors;
+    /* The schedule has a stack overflow, which must not come sooner than it says. */
+    bool needs_stack_room;
     /* Keep standard output and error for jvm_output(), and give no input. Otherwise all are inherited. */
     bool capture;
     /*

@@ -116,6 +116,7 @@ bool verdict_obtain(const struct replay_request *request, struct verdict *verdic
                   .marks = request->marks,
                   .timeline = request->timeline},
         .processors = request->manifest->processors,
+        .needs_stack_room = manifest_has_site(request->manifest, SITE_OVERFLOW),
         .capture = request->capture,
         .patience_nanos = JVM_PATIENCE_SECONDS * NANOS_PER_SECOND,
         .mending = request->mending,

@@ -52,6 +52,10 @@ static const char *const kind_names[] = {
     [SITE_CHECKSUM] = "checksum",
     [SITE_SUM] = "sum",
     [SITE_STEP] = "step",
+    [SITE_REFERENT] = "referent",
+    [SITE_DEQUEUED] = "dequeued",
+    [SITE_CHORE] = "chore",
+    [SITE_OVERFLOW] = "stack-overflow",
 };
 _Static_assert(COUNT_OF(kind_names) == SITE_KIND_COUNT, "every kind of site needs a name");
 _Static_assert((int)SITE_KIND_COUNT <= (int)SITE_FIRST_REWRITTEN, "every kind needs a built-in number");
@@ -94,7 +98,7 @@ bool site_kind_is_plain(enum site_kind kind)
 bool site_kind_is_optional(enum site_kind kind)
 {
     return site_kind_is_plain(kind) || kind == SITE_CLASS_USE || kind == SITE_PAUSE || kind == SITE_INPUT ||
-           kind == SITE_SECURE_RANDOM;
+           kind == SITE_SECURE_RANDOM || kind == SITE_OVERFLOW;
 }
 
 struct site site_builtin(enum site_kind kind)

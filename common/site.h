@@ -56,6 +56,10 @@ enum site_kind {
     SITE_CHECKSUM,      /* value: a hash of a call, and of what it sent or read from a file */
     SITE_STEP,          /* where --chaos may delay a thread */
     SITE_SUM,           /* value: what was read of an adder or accumulator */
+    SITE_REFERENT,      /* value: whether a reference still has its referent */
+    SITE_DEQUEUED, /* value: the name of the reference that a queue gave, 0 for none, -1 if interrupted */
+    SITE_CHORE,    /* value: the tag of the reference that one of the JVM's threads deals with */
+    SITE_OVERFLOW, /* value: where a StackOverflowError was thrown */
     SITE_KIND_COUNT
 };
 

@@ -42,6 +42,8 @@ struct thread_state {
 
     /* The rest is not for the bridge. */
     uint32_t index;
+    /* Recording: see recorder_owe_events(). */
+    bool owes_events;
     /* The recorder's or the scheduler's own record of the thread. */
     void *control;
     /* The agent's. */
@@ -62,12 +64,14 @@ static inline bool point_usual_value(struct point point, int64_t *usual)
 {
     switch (point.site->kind) {
     case SITE_THREAD_ALIVE:
+    case SITE_REFERENT:
         *usual = 1;
         return true;
     case SITE_WAKE:
     case SITE_IO:
     case SITE_THREAD_ENDED:
     case SITE_INTERRUPT_FLAG:
+    case SITE_DEQUEUED:
         *usual = 0;
         return true;
     default:

@@ -37,6 +37,7 @@ struct recorder {
     struct journal *journal;
     uint64_t seed;
     void (*stopped)(const char *reason);
+    void (*collect_debt)(struct thread_state *thread);
     pthread_mutex_t slots_lock;
     unsigned slot_users[ORDER_SLOTS];
     unsigned next_slot;
@@ -204,6 +205,10 @@ bool recorder_begin_turn(struct recorder *recorder, struct thread_state *thread,
 
     if (recorder_has_stopped(recorder))
         return mute_for_good(thread);
+    if (thread->owes_events) {
+        thread->owes_events = false;
+        recorder->collect_debt(thread);
+    }
     if (!is_latest(order, self->ticket)) {
         uint64_t ticket = atomic_fetch_add(&order->last_ticket, 1) + 1;
         if (ticket > LAST_TICKET)
@@ -240,10 +245,13 @@ static bool follows_everything(struct point point, bool unusual)
     case SITE_CLASS_INIT_BEGIN:
     case SITE_OUTPUT:
     case SITE_RECEIVED:
+    case SITE_CHORE:
         return true;
     case SITE_THREAD_ALIVE:
     case SITE_THREAD_ENDED:
     case SITE_INTERRUPT_FLAG:
+    case SITE_REFERENT:
+    case SITE_DEQUEUED:
         return unusual;
     default:
         return false;
@@ -322,4 +330,22 @@ void recorder_tick(struct recorder *recorder)
         recorder_stop(recorder, "reweave stop asked for it");
     if (ticket <= LAST_TICKET)
         raise_to(&recorder->order.floor, order_turn_word(ticket));
+}
+
+void recorder_owe_events(struct recorder *recorder, struct thread_state *thread)
+{
+    thread->owes_events = true;
+    recorder_end_turn(thread);
+    recorder_publish(recorder, thread);
+}
+
+void recorder_on_debt(struct recorder *recorder, void (*collect)(struct thread_state *thread))
+{
+    recorder->collect_debt = collect;
+}
+
+void recorder_pay_event(struct thread_state *thread, struct point point, int64_t value)
+{
+    if (journal_value(thread->control, thread->progress, point.id, value))
+        count(thread, point);
 }

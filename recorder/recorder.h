@@ -71,3 +71,12 @@ void recorder_publish(struct recorder *recorder, const struct thread_state *thre
  * obeys journal_stop().
  */
 void recorder_tick(struct recorder *recorder);
+
+/*
+ * For events that cannot be described when they happen. The first ends the thread's turn, and orders all that
+ * it has done before whatever other threads do next. Before it begins another turn, the recorder calls
+ * `collect`, which adds the events to the one that has ended by recorder_pay_event().
+ */
+void recorder_owe_events(struct recorder *recorder, struct thread_state *thread);
+void recorder_on_debt(struct recorder *recorder, void (*collect)(struct thread_state *thread));
+void recorder_pay_event(struct thread_state *thread, struct point point, int64_t value);

@@ -465,6 +465,23 @@ void follower_resume(struct follower *follower, struct thread_state *state)
     }
 }
 
+const struct site *follower_next_overflow(struct follower *follower, struct thread_state *state,
+                                          const struct point *event, int64_t *value)
+{
+    struct followed_thread *thread = followed(state);
+
+    if (event)
+        reach(follower, thread, *event);
+    else
+        enter(thread);
+
+    const struct site *site = &follower->manifest->sites[follower->next.site];
+    bool is_due = has_value(follower, thread) && site->kind == SITE_OVERFLOW;
+    *value = follower->next.value;
+    leave(follower, thread);
+    return is_due ? site : NULL;
+}
+
 bool follower_is_waiting(const struct thread_state *thread)
 {
     return ((const struct followed_thread *)thread)->phase == PHASE_INSIDE;

@@ -83,6 +83,13 @@ bool follower_step_aside(struct follower *follower, struct thread_state *state);
 void follower_resume(struct follower *follower, struct thread_state *state);
 bool follower_is_away(const struct thread_state *thread);
 
+/*
+ * The site and value of the stack overflow that is the thread's next event, or NULL. If the thread is at
+ * another event, this first waits for the turn that has that one. follower_offer() completes the overflow.
+ */
+const struct site *follower_next_overflow(struct follower *follower, struct thread_state *state,
+                                          const struct point *event, int64_t *value);
+
 /* True if another thread is asleep in the follower. */
 bool follower_is_waiting(const struct thread_state *thread);
 

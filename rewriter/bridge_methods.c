@@ -19,6 +19,7 @@ static const struct {
     [BRIDGE_BEFORE_COLLECTION] = {"beforeCollection", OBJECT_AND_SITE "V"},
     [BRIDGE_AFTER] = {"after", "()V"},
     [BRIDGE_USE_CLASS] = {"useClass", "(I)V"},
+    [BRIDGE_MAY_OVERFLOW] = {"mayOverflow", "(I)V"},
     [BRIDGE_WATCH] = {"watch", OBJECT_AND_SITE "V"},
     [BRIDGE_WATCH_ELEMENT] = {"watchElement", "(" OBJECT_DESCRIPTOR "II)V"},
     [BRIDGE_CLASS_INIT_BEGIN] = {"classInitBegin", "(I)V"},

@@ -148,9 +148,10 @@ static void note_new(struct hooked_method *method, uint32_t index, const struct 
     } else {
         return;
     }
+    hook_push_site(method, &method->after, hook_site(method, index, use->new_rule->site_kind, NULL));
     emit_indexed(
         &method->after, OP_INVOKESTATIC,
-        hook_add_filter(method->class, use->new_rule, VALUE_VOID, OBJECT_DESCRIPTOR OBJECT_DESCRIPTOR));
+        hook_add_filter(method->class, use->new_rule, VALUE_VOID, OBJECT_DESCRIPTOR OBJECT_DESCRIPTOR "I"));
     hook_commit(method, index);
 }
 

@@ -43,6 +43,8 @@ struct rewrite_options {
     bool watch;
     /* With `serial`: drop `final` from the program's static fields, so that <clinit> can run again. */
     bool resettable;
+    /* With `serial`: hook the program's calls, so that a recorded StackOverflowError can be thrown there. */
+    bool checks_overflow;
     /* With `serial`: the run writes a timeline, so hook the calls of locks too. */
     bool observed;
     /* The class may be loaded already, so only code changes, and only locks are hooked. Needs no `shapes`. */

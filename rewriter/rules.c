@@ -10,6 +10,7 @@
 #define LOCK_ENTERED RULE_ENTRY, "lockEntered", .when = WHEN_OBSERVED
 #define LOCK_RETURNED RULE_RETURN, "lockReturned", .when = WHEN_OBSERVED
 #define ATOMIC CONCURRENT "atomic/"
+#define REF "java/lang/ref/"
 #define VAR_HANDLE "java/lang/invoke/VarHandle"
 
 #define VIRTUAL "java/lang/VirtualThread"
@@ -201,6 +202,45 @@ const struct rule rewrite_rules[] = {
     {"jdk/internal/logger/LazyLoggers*", "*", NULL, RULE_MUTE},
     {"jdk/internal/logger/BootstrapLogger*", "*", NULL, RULE_MUTE},
 
+    /* What the program can learn of the collector's work; see agent/references.h. */
+    {REF "Reference", "reweaveTag", "J", RULE_ADD_FIELD},
+    /* This fills the room after the header, since HotSpot needs Reference's own fields to lie side by side.
+     */
+    {REF "Reference", "reweaveGap", "I", RULE_ADD_FIELD},
+    {REF "WeakReference", "reweaveHeld", OBJECT, RULE_ADD_FIELD},
+    {REF "SoftReference", "reweaveHeld", OBJECT, RULE_ADD_FIELD},
+    {REF "ReferenceQueue", "reweaveIsFollowed", "Z", RULE_ADD_FIELD},
+    {"java/lang/Thread", "reweaveLastName", "J", RULE_ADD_FIELD},
+    {REF "*Reference", "<init>", NULL, RULE_CALL_NEW, "madeReference", SITE_REFERENT},
+    {REF "ReferenceQueue", "<init>", "()V", RULE_CALL_NEW, "madeQueue", SITE_NONE},
+    {REF "Finalizer", "<init>", NULL, RULE_CALL_NEW, "madeFinalizer", SITE_REFERENT},
+    {REF "Cleaner", "register", NULL, RULE_RETURN_ARGUMENT, "madeCleanable", SITE_REFERENT},
+    {"java/util/WeakHashMap*", "<init>", NULL, RULE_NOTE_NEW},
+    {REF "Finalizer", "register", NULL, RULE_NOTE_NEW},
+    {REF "Finalizer", "register", NULL, RULE_KEEP},
+    /* Reference.get is an intrinsic even in the interpreter, so the hook goes into an override. */
+    {REF "WeakReference", "get", "()" OBJECT, RULE_ADD_METHOD, .target = "get"},
+    {REF "WeakReference", "get", NULL, RULE_RETURN, "referent", SITE_REFERENT},
+    {REF "SoftReference", "get", NULL, RULE_RETURN, "referent", SITE_REFERENT},
+    {REF "Reference", "refersTo", NULL, RULE_RETURN_ARGUMENT, "refersTo", SITE_REFERENT},
+    {REF "Reference", "enqueue", NULL, RULE_RETURN, "referenceFlag", SITE_VALUE},
+    {REF "Reference", "isEnqueued", NULL, RULE_RETURN, "referenceFlag", SITE_VALUE},
+    {REF "ReferenceQueue", "poll", NULL, RULE_RETURN, "dequeued", SITE_DEQUEUED},
+    {REF "ReferenceQueue", "remove", NULL, RULE_ENTRY, "removing", SITE_NONE},
+    {REF "ReferenceQueue", "remove", NULL, RULE_RETURN, "dequeued", SITE_DEQUEUED},
+    {REF "ReferenceQueue", "remove", NULL, RULE_THROW, "removeFailed", SITE_DEQUEUED},
+    {REF "Reference", "getAndClearReferencePendingList", NULL, RULE_CALL_RESULT, "collected", SITE_NONE},
+    {REF "Finalizer", "runFinalizer", NULL, RULE_KEEP},
+    {REF "Finalizer", "runFinalizer", NULL, RULE_NO_POINTS},
+    {REF "Finalizer", "runFinalizer", NULL, RULE_ENTRY, "choreBegins", SITE_NONE},
+    {REF "Finalizer", "runFinalizer", NULL, RULE_RETURN_ARGUMENT, "choreEnds", SITE_NONE},
+    {"java/lang/Runtime", "runFinalization", NULL, RULE_RETURN, "finalized", SITE_THREAD_ENDED},
+    {"jdk/internal/ref/PhantomCleanable", "clean", NULL, RULE_ENTRY, "choreBegins", SITE_NONE},
+    {"jdk/internal/ref/PhantomCleanable", "clean", NULL, RULE_RETURN_ARGUMENT, "choreEnds", SITE_NONE},
+    {"jdk/internal/ref/PhantomCleanable", "clean", NULL, RULE_THROW, "choreFails", SITE_NONE},
+    {"jdk/internal/ref/PhantomCleanable", "remove", NULL, RULE_RETURN, "referenceFlag", SITE_VALUE},
+    {"jdk/internal/ref/CleanerImpl$*List", "remove", NULL, RULE_RETURN_ARGUMENT, "referenceFlag", SITE_VALUE},
+
     /* What the collector clears or frees, and per-thread caches that class loading uses too. */
     {"java/lang/ref/Reference", "*", NULL, RULE_NO_POINTS},
     {"java/lang/ref/ReferenceQueue", "*", NULL, RULE_MUTE},
@@ -209,7 +249,7 @@ const struct rule rewrite_rules[] = {
     {"jdk/internal/ref/PhantomCleanable", "clean", NULL, RULE_KEEP},
     {"jdk/internal/ref/CleanerImpl$*", "performCleanup", NULL, RULE_KEEP},
     {"jdk/internal/ref/*", "*", NULL, RULE_MUTE},
-    {"java/util/WeakHashMap", "expungeStaleEntries", NULL, RULE_MUTE},
+    {"java/util/WeakHashMap", "expungeStaleEntries", NULL, RULE_NO_POINTS},
     {"java/nio/Bits", "*", NULL, RULE_MUTE},
     {"sun/nio/ch/Util", "*", NULL, RULE_MUTE},
     {"sun/nio/fs/NativeBuffer*", "*", NULL, RULE_MUTE},
@@ -299,6 +339,7 @@ const struct rule rewrite_rules[] = {
     /* Seeds that muted code takes from the clock would leak out of it. */
     {"java/util/ImmutableCollections", "<clinit>", NULL, RULE_FIXED_CLOCK},
     {CONCURRENT "ThreadLocalRandom", "<clinit>", NULL, RULE_FIXED_CLOCK},
+    {"java/util/SplittableRandom", "<clinit>", NULL, RULE_FIXED_CLOCK},
     {"jdk/internal/util/random/RandomSupport", "initialSeed", NULL, RULE_FIXED_CLOCK},
     {"java/util/Random", "<init>", "()V", RULE_FIXED_CLOCK},
     {"sun/security/ssl/SSLSessionContextImpl", "<init>", NULL, RULE_FIXED_CLOCK},

@@ -77,7 +77,7 @@ enum rule_action {
      * and if the row has a kind of site, the site is its last.
      */
     RULE_CALL_REPLACE,
-    /* hook(Object made, Object firstArgument) after a call of a constructor; see RULE_NOTE_NEW. */
+    /* hook(Object made, Object firstArgument, int site) after a call of a constructor; see RULE_NOTE_NEW. */
     RULE_CALL_NEW,
 };
 

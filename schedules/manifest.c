@@ -118,3 +118,11 @@ bool manifest_check(const struct manifest *manifest, struct error *error)
         return error_set(error, "there are more records than the limit of %" PRIu64, LIMIT_RECORDS);
     return true;
 }
+
+bool manifest_has_site(const struct manifest *manifest, enum site_kind kind)
+{
+    for (size_t i = SITE_FIRST_REWRITTEN; i < manifest->site_count; i++)
+        if (manifest->sites[i].kind == kind)
+            return true;
+    return false;
+}

@@ -97,5 +97,8 @@ size_t manifest_add_exception(struct manifest *manifest, uint32_t thread, const 
 /* Gives an empty table of sites its built-in rows. Their strings are constants, and are never freed. */
 void manifest_add_builtin_sites(struct manifest *manifest);
 
+/* Whether a record names a site of this kind in some class. */
+bool manifest_has_site(const struct manifest *manifest, enum site_kind kind);
+
 /* Checks that the tables and totals agree with each other. */
 bool manifest_check(const struct manifest *manifest, struct error *error);

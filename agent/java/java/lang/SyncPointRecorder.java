@@ -109,7 +109,7 @@ public final class SyncPointRecorder extends SyncPointVirtual {
 
     /** The current thread's state, or 0 if its points are not events. */
     @ForceInline
-    private static long active() {
+    static long active() {
         long t = state();
         return t != 0 && unsafe.getInt(t + MUTED) == 0 ? t : 0;
     }
@@ -535,6 +535,14 @@ public final class SyncPointRecorder extends SyncPointVirtual {
         }
     }
 
+    /** Before each of the program's calls, in the replay of a run whose stack overflowed. */
+    public static void mayOverflow(int site) {
+        long t = active();
+        if (mayAct(t)) {
+            checkOverflow(t, site);
+        }
+    }
+
     public static native void classInitBegin(int site);
 
     public static native void classInitEnd(int site);
@@ -544,6 +552,19 @@ public final class SyncPointRecorder extends SyncPointVirtual {
     public static long value(long actual, int site) {
         long t = active();
         return t == 0 ? actual : logValue(t, null, actual, site);
+    }
+
+    /** An event that is only counted if its value is the usual one of its kind; see point_usual_value(). */
+    @ForceInline
+    static long usually(long t, long actual, long usual, int site) {
+        long step = unsafe.getLong(entry(null, site) + SITE_STEP);
+        long progress = unsafe.getLong(t + PROGRESS);
+        if (mode == SERIAL ? (progress & EVENT_MASK) >= unsafe.getLong(t + LIMIT)
+                           : actual != usual || !SyncPointStripes.isInTurn(t)) {
+            return logValue(t, null, actual, site);
+        }
+        unsafe.putLong(t + PROGRESS, progress + step);
+        return usual;
     }
 
     public static long value(long actual, Object self, int site) {
@@ -749,6 +770,8 @@ public final class SyncPointRecorder extends SyncPointVirtual {
     private static native void methodEvent(long t, Object self, Object argument, int site);
 
     private static native void guardClass(long t, int site);
+
+    private static native void checkOverflow(long t, int site);
 
     private static native void guardName(
             long t, String name, Object loader, boolean usesCallersLoader, int site);

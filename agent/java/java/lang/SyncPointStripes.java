@@ -68,9 +68,16 @@ final class SyncPointStripes {
         return unsafe.getLongVolatile(null, address);
     }
 
+    /** A hook does this last, so that one whose stack overflows has had no event. */
     @ForceInline
     private static void count(long t, long entry) {
         unsafe.putLong(t + PROGRESS, unsafe.getLong(t + PROGRESS) + unsafe.getLong(entry + SITE_STEP));
+    }
+
+    /** Whether an event that conflicts with none fits into the thread's turn. */
+    @ForceInline
+    static boolean isInTurn(long t) {
+        return load(order + FLOOR) <= unsafe.getLong(t + LIMIT);
     }
 
     // Monitors.
@@ -88,12 +95,12 @@ final class SyncPointStripes {
         if (load(order + FLOOR) > unsafe.getLong(t + LIMIT) && !SyncPointRecorder.beginTurn(t, site)) {
             return;
         }
-        count(t, entry);
         long stripe = monitorStripe(t, o);
         long turn = unsafe.getLong(t + LIMIT);
         for (long word = load(stripe); word < turn;) {
             word = unsafe.compareAndSetLong(null, stripe, word, turn) ? turn : load(stripe);
         }
+        count(t, entry);
     }
 
     // Accesses under the stripe's lock.

@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
  * The hooks that follow virtual threads; see agent/virtual_threads.h. Rewritten code reaches them through
  * SyncPointRecorder, which inherits them.
  */
-public abstract class SyncPointVirtual extends SyncPointAdders {
+public abstract class SyncPointVirtual extends SyncPointReferences {
     /** Two of VirtualThread's states. */
     private static final int RUNNING = 2;
     private static final int TERMINATED = 99;
