@@ -6,10 +6,19 @@
 
 #include <stdlib.h>
 
+/* A monitor that a thread holds, as a global reference. */
+struct holding {
+    jobject monitor;
+    const struct jvm_thread *thread;
+};
+
 struct report {
     JNIEnv *env;
     FILE *out;
     unsigned *blocked;
+    struct holding *holdings;
+    size_t holding_count;
+    size_t holding_capacity;
 };
 
 void blocked_remember(struct jvm_thread *thread)
@@ -49,9 +58,39 @@ jthread blocked_monitor_owner(jobject monitor)
     return usage.owner;
 }
 
+static void note_holdings(struct jvm_thread *thread, void *context)
+{
+    struct report *report = context;
+    JNIEnv *env = report->env;
+    jobject *monitors;
+    jint count;
+
+    if ((*agent.jvmti)->GetOwnedMonitorInfo(agent.jvmti, thread->object, &count, &monitors) !=
+        JVMTI_ERROR_NONE)
+        return;
+    report->holdings = memory_grow(report->holdings, &report->holding_capacity, report->holding_count + count,
+                                   sizeof *report->holdings);
+    for (jint i = 0; i < count; i++) {
+        /* The JVM goes by the stack, which still shows a monitor that the thread waits on. */
+        if (!(*env)->IsSameObject(env, monitors[i], thread->awaited))
+            report->holdings[report->holding_count++] =
+                (struct holding){(*env)->NewGlobalRef(env, monitors[i]), thread};
+        (*env)->DeleteLocalRef(env, monitors[i]);
+    }
+    jni_release(monitors);
+}
+
+static jthread owner_of(const struct report *report, jobject monitor)
+{
+    for (size_t i = 0; i < report->holding_count; i++)
+        if ((*report->env)->IsSameObject(report->env, report->holdings[i].monitor, monitor))
+            return report->holdings[i].thread->object;
+    return blocked_monitor_owner(monitor);
+}
+
 static bool print_monitor(struct report *report, jobject monitor)
 {
-    jthread owner = blocked_monitor_owner(monitor);
+    jthread owner = owner_of(report, monitor);
 
     print_object(report, " waits to lock", monitor);
     if (owner)
@@ -61,20 +100,9 @@ static bool print_monitor(struct report *report, jobject monitor)
 
 static void print_held(struct report *report, const struct jvm_thread *thread)
 {
-    JNIEnv *env = report->env;
-    jobject *monitors;
-    jint count;
-
-    if ((*agent.jvmti)->GetOwnedMonitorInfo(agent.jvmti, thread->object, &count, &monitors) !=
-        JVMTI_ERROR_NONE)
-        return;
-    for (jint i = 0; i < count; i++) {
-        /* The JVM goes by the stack, which still shows a monitor that the thread waits on. */
-        if (!(*env)->IsSameObject(env, monitors[i], thread->awaited))
-            print_object(report, "\n    holds", monitors[i]);
-        (*env)->DeleteLocalRef(env, monitors[i]);
-    }
-    jni_release(monitors);
+    for (size_t i = 0; i < report->holding_count; i++)
+        if (report->holdings[i].thread == thread)
+            print_object(report, "\n    holds", report->holdings[i].monitor);
 }
 
 static void print_wait(struct report *report, jobject monitor)
@@ -171,11 +199,15 @@ char *blocked_report(JNIEnv *env, unsigned *blocked)
 {
     char *text = NULL;
     size_t size;
-    struct report report = {env, open_memstream(&text, &size), blocked};
+    struct report report = {.env = env, .out = open_memstream(&text, &size), .blocked = blocked};
 
     if (!report.out)
         agent_fail("out of memory");
+    threads_visit(note_holdings, &report);
     threads_visit(report_thread, &report);
+    for (size_t i = 0; i < report.holding_count; i++)
+        (*env)->DeleteGlobalRef(env, report.holdings[i].monitor);
+    free(report.holdings);
     fclose(report.out);
     return text;
 }

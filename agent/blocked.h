@@ -10,7 +10,8 @@ void blocked_remember(struct jvm_thread *thread);
  * ones. */
 char *blocked_report(JNIEnv *env, unsigned *blocked);
 
-/* Returns NULL if the monitor is free. This pauses the whole JVM. */
+/* Returns NULL if the monitor is free, and from JDK 23 if a virtual thread holds it. This pauses the whole
+ * JVM. */
 jthread blocked_monitor_owner(jobject monitor);
 
 /* Whether a thread that is blocked inside the JVM waits for the class of its `last_class_use`. */

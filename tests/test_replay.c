@@ -14,6 +14,8 @@ static const char *const REPLAYED[] = {
     "ExitWhileLocked halt",
     "HotLock 0.01 reentrant",
     "ThreadFlood live",
+    /* More threads than a replay may have carriers. */
+    "-XX:TieredStopAtLevel=1 VirtualCrowd 11000",
     "H2BankTransfers 0.02",
     "CaffeineCatalog 0.02",
     "JettyLoopback 0.02",

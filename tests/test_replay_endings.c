@@ -31,6 +31,8 @@ static const struct reported FAILURES[] = {
      {"reproduced a deadlock",
       "\"left\" is parked on a java.util.concurrent.locks.ReentrantLock$NonfairSync, held by \"right\"",
       "\"right\" is parked on a java.util.concurrent.locks.ReentrantLock$NonfairSync, held by \"left\""}},
+    {"-Xcheck:jni VirtualDeadlock",
+     {"reproduced a deadlock", "\"west\" waits to lock a java.lang.Object, held by \"east\""}},
     {"Deadlocks wakeup", {"reproduced a deadlock", "\"left\" waits to be notified on class Deadlocks"}},
     {"Deadlocks classes",
      {"reproduced a deadlock", "\"left\" waits for the initialisation of Deadlocks$Right",
