@@ -79,9 +79,9 @@ char *summary_lacks(const struct manifest *manifest)
     return text;
 }
 
-static const char *origin_of(const struct manifest *manifest)
+const char *summary_origin(const struct manifest *manifest)
 {
-    return manifest->explored ? "explored" : "recorded";
+    return manifest->captured ? "captured" : manifest->explored ? "explored" : "recorded";
 }
 
 static void print_field(FILE *out, const char *label, const char *text)
@@ -103,11 +103,11 @@ static void print_words(FILE *out, const char *label, const struct string_list *
         print_and_free(out, label, shell_join(words));
 }
 
-static void print_threads(FILE *out, const struct manifest *manifest)
+static void print_threads(FILE *out, const struct manifest *manifest, size_t limit)
 {
     fprintf(out, "\n%*s %*s %*s  %s\n", INDEX_WIDTH, "Thread", INDEX_WIDTH, "Parent", EVENTS_WIDTH, "Events",
             "Name");
-    for (size_t i = 0; i < manifest->thread_count; i++) {
+    for (size_t i = 0; i < manifest->thread_count && i < limit; i++) {
         const struct manifest_thread *thread = &manifest->threads[i];
 
         fprintf(out, "%*zu ", INDEX_WIDTH, i);
@@ -119,12 +119,14 @@ static void print_threads(FILE *out, const struct manifest *manifest)
         text_print(out, thread->name);
         fputc('\n', out);
     }
+    if (manifest->thread_count > limit)
+        fprintf(out, "and %zu more, which --summary lists\n", manifest->thread_count - limit);
 }
 
-void summary_print(FILE *out, const char *path, const struct manifest *manifest)
+void summary_print(FILE *out, const char *path, const struct manifest *manifest, size_t thread_limit)
 {
     print_field(out, "Schedule:", path);
-    print_field(out, "Origin:", origin_of(manifest));
+    print_field(out, "Origin:", summary_origin(manifest));
     if (manifest->inputs)
         print_field(out, "Inputs:", "stored, so the file may hold secrets");
     print_words(out, "Command:", &manifest->command);
@@ -145,7 +147,7 @@ void summary_print(FILE *out, const char *path, const struct manifest *manifest)
     print_and_free(out, "Duration:", memory_format("%.3f s", (double)manifest->milliseconds / 1e3));
     print_and_free(out, "Events:", memory_format("%" PRIu64, manifest->events));
     print_and_free(out, "Switches:", memory_format("%" PRIu64, manifest->switches));
-    print_threads(out, manifest);
+    print_threads(out, manifest, thread_limit);
 }
 
 void summary_add_result(struct json *json, const struct manifest *manifest)
@@ -167,7 +169,7 @@ void summary_add_result(struct json *json, const struct manifest *manifest)
 
 void summary_add_details(struct json *json, const struct manifest *manifest)
 {
-    json_string(json, "origin", origin_of(manifest));
+    json_string(json, "origin", summary_origin(manifest));
     json_boolean(json, "inputs", manifest->inputs);
     json_strings(json, "command", &manifest->command);
     json_string(json, "directory", manifest->directory);

@@ -15,7 +15,10 @@ char *summary_lacks(const struct manifest *manifest);
 /* "s" unless the count is 1. */
 const char *summary_plural(uint64_t count);
 
-void summary_print(FILE *out, const char *path, const struct manifest *manifest);
+void summary_print(FILE *out, const char *path, const struct manifest *manifest, size_t thread_limit);
+
+/* "recorded", "explored" or "captured". */
+const char *summary_origin(const struct manifest *manifest);
 
 /* Adds the totals, the exit status, the exceptions and why the schedule was cut short. */
 void summary_add_result(struct json *json, const struct manifest *manifest);

@@ -217,6 +217,11 @@ static inline bool timeline_is_access(enum timeline_op op)
     return op == OP_READ || op == OP_WRITE || op == OP_UPDATE;
 }
 
+static inline bool timeline_acquires(const struct timeline_step *step)
+{
+    return step->op == OP_LOCK || (step->op == OP_WAKE && step->flags & STEP_HOLDS);
+}
+
 static inline struct timeline_link timeline_link_to(const struct timeline_step *step)
 {
     return (struct timeline_link){step->index, step->nanos, step->thread};

@@ -1,0 +1,176 @@
+#include "story/actions.h"
+
+#include "common/memory.h"
+#include "rewriter/names.h"
+
+#include <stdlib.h>
+
+enum {
+    /* A loop's body is recognised if it has no more actions than this. */
+    LOOP_ACTIONS = 4
+};
+
+static enum timeline_op operation_of(const struct timeline_step *step)
+{
+    return step->op == OP_PREEMPT || step->op == OP_STUCK ? step->pending : step->op;
+}
+
+const struct timeline_frame *step_call(const struct timeline_step *step)
+{
+    const struct timeline_frame *called = step->op == OP_FAIL ? NULL : timeline_called_frame(step->stack);
+    enum timeline_op op = operation_of(step);
+
+    if (!called || op == OP_NONE || op >= OP_READ)
+        return called;
+    const char *class_name = called->place->class_name;
+    bool is_primitive = name_starts_with(class_name, TIMELINE_LOCKS_PACKAGE) ||
+                        name_equals(class_name, "java.lang.Object") ||
+                        (name_starts_with(class_name, "java.lang.") && name_ends_with(class_name, "Thread"));
+    return is_primitive ? NULL : called;
+}
+
+bool action_is_programs(const struct action *action)
+{
+    return action->user && action->user->place->origin != CODE_JDK;
+}
+
+uint32_t actions_find(const struct actions *actions, struct timeline_link link)
+{
+    uint64_t position = actions->step_count ? link.index - actions->steps[0].index : 0;
+
+    return link.index && position < actions->step_count ? actions->action_of[position] : NO_ACTION;
+}
+
+bool step_stands_out(const struct timeline_step *step)
+{
+    return step->op == OP_START || step->op == OP_INTERRUPT ||
+           (step->op >= OP_BLOCK && step->op <= OP_WAKE) ||
+           (step->op >= OP_INIT_BEGIN && step->op <= OP_USE_CLASS) || step->op >= OP_PREEMPT;
+}
+
+static bool is_same_method(const struct timeline_frame *one, const struct timeline_frame *other)
+{
+    return one && other && name_equals(one->place->method_name, other->place->method_name) &&
+           name_equals(one->place->class_name, other->place->class_name);
+}
+
+/* A call that begins again has the same stack as the last one began with. */
+static bool is_in_call(const struct action *last, const struct action *next)
+{
+    return last && last->user == next->user && is_same_method(last->called, next->called) &&
+           (last->opening != next->step->stack || step_stands_out(next->step) || step_stands_out(last->step));
+}
+
+static bool is_same_deed(const struct action *one, const struct action *other)
+{
+    if (one->user != other->user || one->goes_on)
+        return false;
+    if (one->called || other->called)
+        return is_same_method(one->called, other->called);
+    return one->step->op == other->step->op && one->step->text == other->step->text;
+}
+
+static bool can_loop(const struct action *action)
+{
+    enum timeline_op op = action->step->op;
+
+    return !step_stands_out(action->step) && (action->called || timeline_is_access(op) || op >= OP_YIELD);
+}
+
+/* Returns the action of which this one is another round, with no other thread or any lock in between. */
+static uint32_t find_loop(const struct actions *actions, const struct action *next)
+{
+    for (uint32_t i = actions->count; can_loop(next) && i-- > 0 && actions->count - i <= LOOP_ACTIONS;) {
+        const struct action *earlier = &actions->items[i];
+
+        if (earlier->step->thread != next->step->thread || !can_loop(earlier))
+            break;
+        if (is_same_deed(earlier, next))
+            return i;
+    }
+    return NO_ACTION;
+}
+
+static bool differs(const struct timeline_step *one, const struct timeline_step *other)
+{
+    return one->slot != other->slot || one->value != other->value ||
+           !timeline_is_same_object(one->object, other->object) ||
+           !timeline_is_same_object(one->receiver, other->receiver);
+}
+
+/* `previous` is the action of the step before, if that is of the same thread. */
+static uint32_t place_step(struct actions *actions, const struct timeline_step *step, uint32_t previous)
+{
+    uint32_t *latest = &actions->latest[step->thread];
+    struct action next = {step,
+                          timeline_user_frame(step->stack),
+                          step_call(step),
+                          step->stack,
+                          .steps = 1,
+                          .rounds = 1,
+                          .rival = NO_ACTION,
+                          .previous = *latest};
+    struct action *last = previous != NO_ACTION  ? &actions->items[previous]
+                          : *latest != NO_ACTION ? &actions->items[*latest]
+                                                 : NULL;
+
+    if (is_in_call(last, &next)) {
+        bool joins =
+            !step_stands_out(step)
+                ? last->step->op == OP_WAKE || last->step->op == OP_START || !step_stands_out(last->step)
+                : !step_stands_out(last->step) && last->rounds == 1 && previous == *latest;
+        if (previous != NO_ACTION && joins) {
+            last->step = step_stands_out(step) ? step : last->step;
+            last->steps++;
+            return previous;
+        }
+        next.opening = last->opening;
+        next.goes_on = last->begins_call || last->goes_on;
+    }
+    next.begins_call = next.called && !next.goes_on && step->op != OP_PREEMPT;
+
+    uint32_t loop = next.goes_on ? NO_ACTION : find_loop(actions, &next);
+    if (loop != NO_ACTION) {
+        actions->items[loop].rounds++;
+        actions->items[loop].has_varied |= differs(actions->items[loop].step, step);
+        return loop;
+    }
+    actions->items[actions->count] = next;
+    return *latest = actions->count++;
+}
+
+static bool is_told(const struct timeline_step *step, bool has_preemptions)
+{
+    return step->op != OP_ENTER && step->op != OP_EXIT && step->op != OP_STUCK &&
+           (step->op != OP_PREEMPT || has_preemptions) && !(step->op == OP_FAIL && step->flags & STEP_THROWS);
+}
+
+void actions_group(struct actions *actions, const struct timeline_step *steps, size_t count,
+                   uint32_t thread_count, bool has_preemptions)
+{
+    uint32_t previous = NO_ACTION;
+
+    *actions = (struct actions){steps,
+                                count,
+                                memory_new(count, sizeof(uint32_t)),
+                                memory_new(count, sizeof(struct action)),
+                                .latest = memory_new(thread_count, sizeof(uint32_t)),
+                                .thread_count = thread_count};
+    for (uint32_t i = 0; i < thread_count; i++)
+        actions->latest[i] = NO_ACTION;
+    for (size_t i = 0; i < count; i++) {
+        actions->action_of[i] = NO_ACTION;
+        if (!is_told(&steps[i], has_preemptions))
+            continue;
+        if (previous != NO_ACTION && actions->items[previous].step->thread != steps[i].thread)
+            previous = NO_ACTION;
+        previous = actions->action_of[i] = place_step(actions, &steps[i], previous);
+    }
+}
+
+void actions_free(struct actions *actions)
+{
+    free(actions->action_of);
+    free(actions->items);
+    free(actions->latest);
+}

@@ -1,0 +1,182 @@
+#include "story/story.h"
+
+#include "common/memory.h"
+#include "rewriter/names.h"
+#include "story/actions.h"
+
+#include <stdlib.h>
+
+enum {
+    /* The story looks back at least this far from the failure, and at most twice as far. */
+    KEPT_STEPS = 1 << 16,
+    LINES = 20,
+    /* The drawing of a standstill takes its share of the screen. */
+    LINES_AT_STANDSTILL = 14,
+    SEEDS = 6,
+    OTHERS = 3,
+    CAUSES = 8,
+};
+
+struct tail {
+    struct timeline_step *steps;
+    size_t count;
+    size_t capacity;
+};
+
+static bool is_standstill(const struct story *story)
+{
+    return story->outcome == OUTCOME_DEADLOCK || story->outcome == OUTCOME_LIVELOCK;
+}
+
+static void keep(struct tail *tail, const struct timeline_step *step)
+{
+    if (tail->count == 2 * (size_t)KEPT_STEPS) {
+        memcpy(tail->steps, tail->steps + KEPT_STEPS, KEPT_STEPS * sizeof *step);
+        tail->count = KEPT_STEPS;
+    }
+    tail->steps = memory_grow(tail->steps, &tail->capacity, tail->count + 1, sizeof *step);
+    tail->steps[tail->count++] = *step;
+}
+
+static bool is_exit(const struct timeline_step *step)
+{
+    for (const struct timeline_frame *frame = step->stack; step->op == OP_OTHER && frame;
+         frame = frame->caller) {
+        if (name_equals(frame->place->class_name, "java.lang.Runtime") &&
+            (name_equals(frame->place->method_name, "exit") ||
+             name_equals(frame->place->method_name, "halt")))
+            return true;
+    }
+    return false;
+}
+
+/* Reads up to the failure. */
+static void read_tail(struct story *story, struct tail *tail)
+{
+    const struct timeline_step *step;
+
+    story->failures = memory_new(CAUSES + 1, sizeof *step);
+    while ((step = timeline_next(story->reader))) {
+        bool is_cause = step->op == OP_FAIL && step->flags & STEP_THROWS;
+
+        if (story->failure_count && (!is_cause || story->failure_count > CAUSES))
+            return;
+        if (!story->failure_count)
+            keep(tail, step);
+        if (story->failure_count ||
+            (story->outcome == OUTCOME_EXIT ? is_exit(step) : step->op == OP_FAIL && !is_standstill(story)))
+            story->failures[story->failure_count++] = *step;
+    }
+}
+
+/* A thread that only waits for another's end, or idles in a pool, is a victim and not a cause. */
+static bool is_suspect(const struct story *story, const struct action *last)
+{
+    const struct timeline_step *stuck = timeline_stuck(story->reader, last->step->thread);
+
+    return stuck && stuck->pending != OP_JOIN && action_is_programs(last);
+}
+
+static size_t find_seeds(const struct story *story, const struct actions *actions, uint32_t seeds[SEEDS])
+{
+    size_t count = 0;
+
+    if (story->failure_count)
+        seeds[count++] = actions->latest[story->failures[0].thread];
+    for (uint32_t i = 0; is_standstill(story) && i < actions->thread_count && count < SEEDS; i++) {
+        if (actions->latest[i] != NO_ACTION && timeline_is_in_cycle(story->reader, i))
+            seeds[count++] = actions->latest[i];
+    }
+    bool has_cycle = count > 0;
+    for (uint32_t i = actions->count; is_standstill(story) && i-- > 0 && count < SEEDS;) {
+        const struct action *action = &actions->items[i];
+
+        if (action->step->op == OP_FAIL ||
+            (!has_cycle && actions->latest[action->step->thread] == i && is_suspect(story, action)))
+            seeds[count++] = i;
+    }
+    return count;
+}
+
+static struct story_line line_of(const struct story *story, const struct actions *actions,
+                                 const struct action *action)
+{
+    return (struct story_line){*action->step, action_text(story->reader, actions, action), false};
+}
+
+static void add_lines(struct story *story, const struct actions *actions)
+{
+    bool has_gap = false;
+
+    story->lines = memory_new(LINES, sizeof *story->lines);
+    for (const struct action *action = actions->items; action < actions->items + actions->count; action++) {
+        if (action->is_chosen) {
+            story->lines[story->line_count] = line_of(story, actions, action);
+            story->lines[story->line_count++].follows_gap = has_gap;
+        }
+        has_gap = !action->is_chosen && (has_gap || (action->is_notable && action_is_programs(action)));
+    }
+}
+
+/* A thread that has yet to do its part may be the very cause, and has no step to show it. */
+static void add_others(struct story *story, const struct actions *actions)
+{
+    story->others = memory_new(OTHERS, sizeof *story->others);
+    for (uint32_t i = actions->count; story->failure_count && i-- > 0 && story->other_count < OTHERS;) {
+        const struct action *action = &actions->items[i];
+        struct story_line *line = &story->others[story->other_count];
+        enum timeline_op op = action->step->op;
+
+        if (op == OP_START && action->step->other != THREAD_NONE &&
+            actions->latest[action->step->other] == NO_ACTION) {
+            char *starter = timeline_thread_text(story->reader, action->step->thread);
+            *line = (struct story_line){
+                *action->step, memory_format("was started here by \"%s\", and has not begun to run", starter),
+                false};
+            line->step.thread = action->step->other;
+            story->other_count++;
+            free(starter);
+        } else if (actions->latest[action->step->thread] == i && !action->is_chosen &&
+                   action_is_programs(action) &&
+                   (op == OP_PREEMPT || (op >= OP_BLOCK && op <= OP_INPUT && op != OP_JOIN))) {
+            *line = line_of(story, actions, action);
+            story->other_count++;
+        }
+    }
+}
+
+bool story_read(struct story *story, const char *timeline, const struct manifest *manifest,
+                enum outcome outcome, struct error *error)
+{
+    struct tail tail = {0};
+    struct actions actions;
+    uint32_t seeds[SEEDS];
+
+    *story = (struct story){.reader = timeline_open(timeline, error), .outcome = outcome};
+    if (!story->reader)
+        return false;
+    read_tail(story, &tail);
+    actions_group(&actions, tail.steps, tail.count, timeline_thread_count(story->reader), manifest->explored);
+    actions_choose(&actions, seeds, find_seeds(story, &actions, seeds),
+                   is_standstill(story) ? LINES_AT_STANDSTILL : LINES);
+    add_lines(story, &actions);
+    add_others(story, &actions);
+    actions_free(&actions);
+    free(tail.steps);
+    return timeline_check(story->reader, error);
+}
+
+static void free_lines(struct story_line *lines, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(lines[i].text);
+    free(lines);
+}
+
+void story_free(struct story *story)
+{
+    free_lines(story->lines, story->line_count);
+    free_lines(story->others, story->other_count);
+    free(story->failures);
+    timeline_close(story->reader);
+}

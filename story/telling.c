@@ -1,0 +1,112 @@
+#include "story/actions.h"
+
+#include "common/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void print_and_free(FILE *out, const char *before, char *text)
+{
+    fprintf(out, "%s%s", before, text);
+    free(text);
+}
+
+static void print_call(FILE *out, const char *before, const struct timeline_step *step)
+{
+    print_and_free(out, before,
+                   timeline_call_text(timeline_called_frame(step->stack)->place, step->receiver));
+}
+
+/* Where in a library the call has got to. */
+static void print_depth(FILE *out, const struct timeline_step *step)
+{
+    const struct timeline_frame *frame = step->stack;
+
+    while (frame && frame->place->origin == CODE_JDK)
+        frame = frame->caller;
+    if (frame && frame != timeline_user_frame(step->stack))
+        print_and_free(out, " at ", timeline_place_text(frame->place));
+}
+
+/* The lock or blocker of a wait inside a call is that library's own affair. */
+static void print_step_in_call(FILE *out, const struct timeline_reader *reader,
+                               const struct timeline_step *step)
+{
+    enum timeline_op op = step->op == OP_STUCK ? step->pending : step->op;
+
+    if (op == OP_PARK || op == OP_WAIT) {
+        print_call(out, "waits in ", step);
+        fputs(step->flags & STEP_TIMED ? ", with a time limit" : "", out);
+    } else {
+        print_and_free(out, "", timeline_step_text(reader, step));
+        print_call(out, ", in ", step);
+        if (op == OP_LOCK || op == OP_BLOCK)
+            print_depth(out, step);
+    }
+}
+
+char *step_text_for_user(const struct timeline_reader *reader, const struct timeline_step *step)
+{
+    struct memory_text text;
+
+    if (!step_call(step))
+        return timeline_step_text(reader, step);
+    print_step_in_call(memory_text_open(&text), reader, step);
+    return memory_text_close(&text);
+}
+
+static void print_call_action(FILE *out, const struct timeline_reader *reader, const struct action *action)
+{
+    const struct timeline_step *step = action->step;
+
+    if (step->op == OP_PREEMPT) {
+        print_call(out,
+                   action->begins_call ? "calls "
+                   : action->goes_on   ? "is preempted inside "
+                                       : "is preempted before it can call ",
+                   step);
+        if (action->begins_call)
+            fputs(", and is preempted inside it", out);
+        if (action->begins_call || action->goes_on)
+            print_depth(out, step);
+    } else if (step_stands_out(step)) {
+        print_step_in_call(out, reader, step);
+    } else {
+        print_call(out, action->goes_on ? "goes on in " : "calls ", step);
+        if (action->steps == 1 && step->value && !action->has_varied)
+            fprintf(out, ", which reads %s", step->value->text);
+    }
+}
+
+static void print_own_action(FILE *out, const struct timeline_reader *reader, const struct action *action)
+{
+    struct timeline_step step = *action->step;
+
+    step.value = action->has_varied ? NULL : step.value ? step.value : action->written;
+    if (action->has_varied && step.slot < 0 && timeline_is_access(step.op)) {
+        fputs(step.op == OP_READ ? "reads" : "writes", out);
+        print_and_free(out, " elements of ", timeline_object_text(step.object));
+    } else {
+        print_and_free(out, "", timeline_step_text(reader, &step));
+    }
+}
+
+char *action_text(const struct timeline_reader *reader, const struct actions *actions,
+                  const struct action *action)
+{
+    const struct action *rival = action->rival == NO_ACTION ? NULL : &actions->items[action->rival];
+    struct memory_text text;
+    FILE *out = memory_text_open(&text);
+
+    if (action->called)
+        print_call_action(out, reader, action);
+    else
+        print_own_action(out, reader, action);
+    if (action->rounds > 1)
+        fprintf(out, ", %" PRIu32 " times", action->rounds);
+    if (rival && rival->user) {
+        print_and_free(out, " [data race with ", timeline_place_text(rival->user->place));
+        fputc(']', out);
+    }
+    return memory_text_close(&text);
+}
