@@ -54,6 +54,8 @@ struct manifest {
     bool repeatable;
     /* For how much of `milliseconds` a capture noted events. */
     uint64_t watched_milliseconds;
+    /* The classes were rewritten with steps; see rewriter/steps.h. */
+    bool chaos;
     /* The run's inputs are stored: its environment here, as NAME=VALUE, and the rest in records. */
     bool inputs;
     struct string_list environment;

@@ -84,6 +84,7 @@ const struct field manifest_fields[] = {
     FIELD(manifest, captured, FIELD_FLAG),
     FIELD(manifest, repeatable, FIELD_FLAG),
     FIELD(manifest, watched_milliseconds, FIELD_NUMBER64),
+    FIELD(manifest, chaos, FIELD_FLAG),
     FIELD(manifest, inputs, FIELD_FLAG),
     FIELD(manifest, environment, FIELD_TEXT_LIST),
     FIELD(manifest, outcome, FIELD_OUTCOME),
