@@ -178,6 +178,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         token_enable_marks();
     agent.mode = MODES[agent.options.mode];
     agent.binds_virtual_threads = agent.options.mode == AGENT_EXPLORE;
+    agent.rewriting.chaos = agent.options.chaos;
     agent.mode->load();
     agent.rewriting.trace =
         (struct patterns){(const char *const *)agent.options.trace.items, agent.options.trace.count};

@@ -82,6 +82,7 @@ void launch_describe(struct manifest *manifest)
         .java_version = jni_system_property("java.vm.version"),
         .processors = hotspot_processors(),
         .seed = agent.seed,
+        .chaos = agent.rewriting.chaos,
     };
     if (!manifest->directory)
         agent_fail("cannot find the current directory: %m");

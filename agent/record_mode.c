@@ -13,6 +13,7 @@
 #include "common/memory.h"
 #include "common/schedule_name.h"
 #include "common/tasks.h"
+#include "recorder/chaos.h"
 #include "recorder/recorder.h"
 #include "replayer/token.h"
 #include "report/summary.h"
@@ -37,6 +38,8 @@ static struct journal *journal;
 static struct recorder *recorder;
 static struct thread_state *first_threads[THREAD_SHUTDOWN + 1];
 static int64_t started_at;
+/* Made when the program starts its first thread, since a delay before that could change nothing. */
+static struct chaos *_Atomic chaos;
 
 /* Set only if there is no command to convert the journal. */
 static char *schedule_path;
@@ -245,13 +248,19 @@ static struct thread_state *adopt(uint32_t index)
     return state;
 }
 
+static int64_t monotonic_nanos(void)
+{
+    return clock_nanos(CLOCK_MONOTONIC);
+}
+
 static struct thread_state *spawn(struct jvm_thread *parent, jthread object)
 {
     char *name = thread_name(parent->env, object);
     struct thread_state *child = recorder_add_thread(recorder, parent->state->index, name);
 
     free(name);
-
+    if (agent.options.chaos && !chaos)
+        chaos = chaos_new(agent.seed, monotonic_nanos);
     if (child)
         recorder_value(recorder, parent->state, site_point(SITE_THREAD_START), child->index);
     return child;
@@ -278,11 +287,28 @@ static void end(struct jvm_thread *thread)
     recorder_end_thread(recorder, thread->state);
 }
 
+/* Returns true if it has held the thread up. */
+static bool delay(struct jvm_thread *thread, struct point point)
+{
+    int64_t nanos = chaos && is_recording() ? chaos_delay(chaos, point.id) : 0;
+
+    if (nanos) {
+        recorder_end_turn(thread->state);
+        clock_sleep(nanos);
+    }
+    return nanos != 0;
+}
+
 static void event(struct jvm_thread *thread, struct point point, struct subject subject)
 {
+    bool was_delayed = point.site->kind == SITE_STEP && delay(thread, point);
+
     (void)subject;
     recorder_event(recorder, thread->state, point);
-    if (point.site->kind == SITE_CLASS_INIT_END)
+    if (point.site->kind == SITE_CLASS_INIT_BEGIN)
+        delay(thread, point);
+    /* What other threads do from now on must not be replayed ahead of the end of a delay. */
+    if (point.site->kind == SITE_CLASS_INIT_END || was_delayed)
         recorder_publish(recorder, thread->state);
     /* A write may have to wait for its reader. */
     if (point.site->kind == SITE_IO)

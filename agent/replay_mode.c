@@ -85,6 +85,7 @@ static void load(void)
         environment_substitute(&manifest->environment);
     agent.binds_virtual_threads = manifest->explored;
     agent.rewriting.serial = true;
+    agent.rewriting.chaos = manifest->chaos;
     agent.rewriting.as_recorded = !manifest->explored;
     if (agent.status)
         mending = agent.status->mending_request;

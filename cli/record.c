@@ -25,6 +25,8 @@ static const struct option option_kernel = {"--kernel", NULL, OPTION_FLAG, NULL,
                                             "watch with eBPF probes, and store the kernel's timings"};
 static const struct option option_inputs = {"--inputs", NULL, OPTION_FLAG, NULL,
                                             "also store what the program receives, secrets and all"};
+static const struct option option_chaos = {"--chaos", NULL, OPTION_FLAG, NULL,
+                                           "delay threads at random, so that rare failures come more often"};
 static const struct option option_max_size = {
     "--max-size", NULL, OPTION_TEXT, "SIZE",
     "stop recording when the journal reaches SIZE (default " AGENT_DEFAULT_MAX_SIZE ")"};
@@ -47,6 +49,7 @@ static struct jvm_launch plan_launch(const struct arguments *arguments, const st
         .agent.journal = destination->journal,
         .agent.max_size = (char *)arguments_text(arguments, &option_max_size),
         .agent.inputs = arguments_has(arguments, &option_inputs),
+        .agent.chaos = arguments_has(arguments, &option_chaos),
         .agent.end_deadlock = arguments_has(arguments, &option_until_failure),
         .agent.marks = arguments_has(arguments, &option_kernel),
         .agent.include = *arguments_list(arguments, &option_include),
@@ -249,9 +252,9 @@ static bool run(struct invocation *invocation, struct error *error)
     return recorded;
 }
 
-static const struct option *const options[] = {&option_output,   &option_until_failure, &option_inputs,
-                                               &option_max_size, &option_fields,        &option_include,
-                                               &option_exclude,  &option_kernel,        NULL};
+static const struct option *const options[] = {
+    &option_output, &option_until_failure, &option_chaos,   &option_inputs, &option_max_size,
+    &option_fields, &option_include,       &option_exclude, &option_kernel, NULL};
 
 const struct command command_record = {
     .syntax.name = "record",

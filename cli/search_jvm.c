@@ -65,6 +65,7 @@ bool search_jvm_start(struct search_jvm *self, const struct search_settings *set
         .agent.include = *settings->include,
         .agent.exclude = *settings->exclude,
         .agent.fields = *settings->fields,
+        .agent.chaos = settings->chaos,
         .request = settings->request,
         .processors = settings->processors,
         .capture = true,

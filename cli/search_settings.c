@@ -118,6 +118,7 @@ static bool adopt_request(struct search_settings *settings, const struct replay_
     settings->include = &manifest->include;
     settings->exclude = &manifest->exclude;
     settings->fields = &manifest->fields;
+    settings->chaos = manifest->chaos;
     settings->in = path_absolute(request->path, error);
     return settings->in != NULL;
 }

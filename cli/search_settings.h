@@ -24,6 +24,8 @@ struct search_settings {
     const struct string_list *include;
     const struct string_list *exclude;
     const struct string_list *fields;
+    /* The search starts from a recording made with --chaos, and must have the same events. */
+    bool chaos;
     /* The absolute path of the schedule to search around or to shrink, or NULL. */
     char *in;
     /* If not NULL, only the failure of this schedule counts. */
