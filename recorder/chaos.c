@@ -23,19 +23,21 @@ struct chaos {
     uint64_t seed;
     uint64_t first_odds;
     unsigned doublings;
+    int64_t (*now)(void);
     int64_t started_at;
     _Atomic int64_t spent;
     _Atomic uint32_t visits[COUNTERS];
 };
 
-struct chaos *chaos_new(uint64_t seed, int64_t now)
+struct chaos *chaos_new(uint64_t seed, int64_t (*now)(void))
 {
     struct chaos *chaos = memory_new(1, sizeof *chaos);
 
     chaos->seed = seed;
     chaos->first_odds = 2U << random_mix(~seed, 0) % FIRST_ODDS_CHOICES;
     chaos->doublings = FEWEST_DOUBLINGS + random_mix(~seed, 1) % DOUBLINGS_CHOICES;
-    chaos->started_at = now;
+    chaos->now = now;
+    chaos->started_at = now();
     return chaos;
 }
 
@@ -44,13 +46,13 @@ void chaos_free(struct chaos *chaos)
     free(chaos);
 }
 
-int64_t chaos_delay(struct chaos *chaos, site_id site, int64_t (*now)(void))
+int64_t chaos_delay(struct chaos *chaos, site_id site)
 {
     uint64_t visit = atomic_fetch_add_explicit(&chaos->visits[site % COUNTERS], 1, memory_order_relaxed);
     uint64_t draw = random_mix(chaos->seed, visit << 32 | site);
 
     if (draw % (chaos->first_odds + chaos->first_odds * visit / EARLY_VISITS) != 0 ||
-        chaos->spent > CHAOS_ALLOWANCE_MILLIS * NANOS_PER_MILLI + (now() - chaos->started_at) / 2)
+        chaos->spent > CHAOS_ALLOWANCE_MILLIS * NANOS_PER_MILLI + (chaos->now() - chaos->started_at) / 2)
         return 0;
 
     /* Each order of magnitude is as likely as any other. */

@@ -14,15 +14,16 @@
 
 struct chaos;
 
-/* The times here are nanoseconds on any one clock. */
-struct chaos *chaos_new(uint64_t seed, int64_t now);
+/* `now` reads a clock in nanoseconds. */
+struct chaos *chaos_new(uint64_t seed, int64_t (*now)(void));
 void chaos_free(struct chaos *chaos);
 
 /*
- * How long to hold up the thread that has reached this site; usually 0. Any thread may call it. All delays
- * together take at most CHAOS_ALLOWANCE_MILLIS and half of the time so far, and one delay more.
+ * For how many nanoseconds to hold up the thread that has reached this site; usually 0. Any thread may call
+ * it. All delays together take at most CHAOS_ALLOWANCE_MILLIS and half of the time so far, and one delay
+ * more.
  */
-int64_t chaos_delay(struct chaos *chaos, site_id site, int64_t (*now)(void));
+int64_t chaos_delay(struct chaos *chaos, site_id site);
 
 enum {
     CHAOS_ALLOWANCE_MILLIS = 500
