@@ -13,7 +13,7 @@ struct call_use {
     struct method_type type;
     struct unsafe_access access;
     const struct rule *result_rule;
-    const struct rule *fixed_clock_rule;
+    const struct rule *filter_rule;
     const struct rule *replace_rule;
     const struct rule *new_rule;
 };
@@ -33,10 +33,10 @@ static struct call_use *classify_call(struct hooked_class *class, uint16_t const
 
     use.access = unsafe_access_of(&use.ref);
     use.result_rule = find_rule(class, RULE_CALL_RESULT, &use.ref);
-    use.fixed_clock_rule = find_rule(class, RULE_CALL_FIXED_CLOCK, &use.ref);
+    use.filter_rule = find_rule(class, RULE_CALL_FILTER, &use.ref);
     use.replace_rule = find_rule(class, RULE_CALL_REPLACE, &use.ref);
     use.new_rule = find_rule(class, RULE_CALL_NEW, &use.ref);
-    if (use.access.kind == SITE_NONE && !use.result_rule && !use.fixed_clock_rule && !use.replace_rule &&
+    if (use.access.kind == SITE_NONE && !use.result_rule && !use.filter_rule && !use.replace_rule &&
         !use.new_rule)
         return &ordinary_call;
 
@@ -117,10 +117,10 @@ static void replace_call(struct hooked_method *method, uint32_t index, const str
     hook_commit(method, index)->is_removed = true;
 }
 
-static void fix_clock(struct hooked_method *method, uint32_t index, const struct call_use *use)
+static void filter_call(struct hooked_method *method, uint32_t index, const struct call_use *use)
 {
     emit_indexed(&method->after, OP_INVOKESTATIC,
-                 hook_add_filter(method->class, use->fixed_clock_rule, use->type.result.kind, ""));
+                 hook_add_filter(method->class, use->filter_rule, use->type.result.kind, ""));
     hook_cast(method, &method->after, use->type.result);
     hook_commit(method, index);
 }
@@ -168,8 +168,8 @@ void hook_invocation(struct hooked_method *method, uint32_t index)
     const struct call_use *use = known->call;
     if (use == &ordinary_call)
         return;
-    if (use->fixed_clock_rule && method->policy.has_fixed_clock && hook_prepare(method))
-        fix_clock(method, index, use);
+    if (use->filter_rule && method->policy.filters_calls && hook_prepare(method))
+        filter_call(method, index, use);
     else if (use->replace_rule && hook_prepare(method))
         replace_call(method, index, use);
     else if (use->result_rule && !method->policy.is_muted && hook_prepare(method))

@@ -56,7 +56,7 @@ struct hooked_class {
 struct method_policy {
     bool is_skipped;
     bool is_muted;
-    bool has_fixed_clock;
+    bool filters_calls;
     /* Monitors and ordered accesses are hooked. */
     bool has_points;
     /* Monitors are, even if accesses are not. */

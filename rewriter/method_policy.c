@@ -45,7 +45,7 @@ struct method_policy method_policy_of(struct hooked_class *class, const struct c
         policy.return_rule = method_rule(class, method, RULE_RETURN);
     if (policy.return_rule)
         policy.throw_rule = method_rule(class, method, RULE_THROW);
-    policy.has_fixed_clock = method_rule(class, method, RULE_FIXED_CLOCK);
+    policy.filters_calls = method_rule(class, method, RULE_FILTER_CALLS);
     policy.is_muted = method_rule(class, method, RULE_MUTE);
     policy.guards_classes = options->serial && is_program && !policy.is_muted;
     policy.has_monitors =

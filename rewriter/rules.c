@@ -13,6 +13,7 @@
 #define REF "java/lang/ref/"
 #define VAR_HANDLE "java/lang/invoke/VarHandle"
 
+#define HTTP "jdk/internal/net/http/common/"
 #define VIRTUAL "java/lang/VirtualThread"
 #define POLL_DESCRIPTOR "(IIJLjava/util/function/BooleanSupplier;)V"
 
@@ -337,14 +338,21 @@ const struct rule rewrite_rules[] = {
     {"java/lang/System", "security", NULL, RULE_SKIP_FIELD},
 
     /* Seeds that muted code takes from the clock would leak out of it. */
-    {"java/util/ImmutableCollections", "<clinit>", NULL, RULE_FIXED_CLOCK},
-    {CONCURRENT "ThreadLocalRandom", "<clinit>", NULL, RULE_FIXED_CLOCK},
-    {"java/util/SplittableRandom", "<clinit>", NULL, RULE_FIXED_CLOCK},
-    {"jdk/internal/util/random/RandomSupport", "initialSeed", NULL, RULE_FIXED_CLOCK},
-    {"java/util/Random", "<init>", "()V", RULE_FIXED_CLOCK},
-    {"sun/security/ssl/SSLSessionContextImpl", "<init>", NULL, RULE_FIXED_CLOCK},
-    {"java/lang/System", "nanoTime", "()J", RULE_CALL_FIXED_CLOCK, "fixedClock"},
-    {"java/lang/System", "currentTimeMillis", "()J", RULE_CALL_FIXED_CLOCK, "fixedClock"},
+    {"java/util/ImmutableCollections", "<clinit>", NULL, RULE_FILTER_CALLS},
+    {CONCURRENT "ThreadLocalRandom", "<clinit>", NULL, RULE_FILTER_CALLS},
+    {"java/util/SplittableRandom", "<clinit>", NULL, RULE_FILTER_CALLS},
+    {"jdk/internal/util/random/RandomSupport", "initialSeed", NULL, RULE_FILTER_CALLS},
+    {"java/util/Random", "<init>", "()V", RULE_FILTER_CALLS},
+    {"java/rmi/server/UID", "<clinit>", NULL, RULE_FILTER_CALLS},
+    {"sun/security/ssl/SSLSessionContextImpl", "<init>", NULL, RULE_FILTER_CALLS},
+    {"java/lang/System", "nanoTime", "()J", RULE_CALL_FILTER, "fixedClock"},
+    {"java/lang/System", "currentTimeMillis", "()J", RULE_CALL_FILTER, "fixedClock"},
+
+    /* So would these origins of time. Each class takes a new one, unmuted, when the old one is far off. */
+    {HTTP "TimeSource$NanoSource", "<init>", "()V", RULE_FILTER_CALLS},
+    {HTTP "TimeSource", "localSource", NULL, RULE_ORDER_FIELD},
+    {"sun/security/krb5/internal/KerberosTime", "<clinit>", NULL, RULE_FILTER_CALLS},
+    {"java/time/Instant", "now", "()Ljava/time/Instant;", RULE_CALL_FILTER, "fixedInstant"},
 
     /* Values that the program could not compute itself. */
     {"java/lang/System", "nanoTime", "()J", RULE_CALL_REPLACE, "nanoTime", SITE_NANO_TIME},
@@ -452,9 +460,9 @@ const struct rule rewrite_rules[] = {
     /* What depends on which carrier a thread has. */
     {"jdk/internal/misc/Blocker*", "*", NULL, RULE_MUTE},
     {"jdk/internal/foreign/BufferStack*", "*", NULL, RULE_MUTE},
-    {CONCURRENT "ThreadLocalRandom", "*Probe", NULL, RULE_FIXED_CLOCK},
-    {CONCURRENT "ForkJoinWorkerThread", "hasKnownQueuedWork", NULL, RULE_FIXED_CLOCK},
-    {"jdk/internal/access/JavaLangAccess", "currentCarrierThread", NULL, RULE_CALL_FIXED_CLOCK, "ownThread"},
+    {CONCURRENT "ThreadLocalRandom", "*Probe", NULL, RULE_FILTER_CALLS},
+    {CONCURRENT "ForkJoinWorkerThread", "hasKnownQueuedWork", NULL, RULE_FILTER_CALLS},
+    {"jdk/internal/access/JavaLangAccess", "currentCarrierThread", NULL, RULE_CALL_FILTER, "ownThread"},
 
     /* Process ids differ in a replay, and so would their collisions in a table. */
     {"java/lang/ProcessHandleImpl", "<clinit>", NULL, RULE_RETURN, "spreadProcessIds", SITE_NONE},

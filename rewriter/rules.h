@@ -20,8 +20,8 @@ enum rule_action {
     RULE_MUTE,
     /* Exempts methods from the RULE_MUTE rows that follow. */
     RULE_KEEP,
-    /* Calls in it take their RULE_CALL_FIXED_CLOCK row, even if it is muted. */
-    RULE_FIXED_CLOCK,
+    /* Calls in it take their RULE_CALL_FILTER row, even if it is muted. */
+    RULE_FILTER_CALLS,
     /* hook(Object self, Object firstArgument, int site) on entry. */
     RULE_ENTRY,
     /* hook(arguments, int site) on entry to a static method, in place of that. The row has a descriptor. */
@@ -70,8 +70,8 @@ enum rule_action {
 
     /* result = hook(result, int site) after the call. A void method has no result. */
     RULE_CALL_RESULT,
-    /* result = hook(result) instead, where the caller has a RULE_FIXED_CLOCK row. */
-    RULE_CALL_FIXED_CLOCK,
+    /* result = hook(result) instead, where the caller has a RULE_FILTER_CALLS row. */
+    RULE_CALL_FILTER,
     /*
      * The hook is called instead, in muted methods too. A receiver becomes its first argument, an Object,
      * and if the row has a kind of site, the site is its last.

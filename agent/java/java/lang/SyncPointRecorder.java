@@ -3,6 +3,7 @@ package java.lang;
 import java.lang.annotation.Native;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -629,6 +630,10 @@ public final class SyncPointRecorder extends SyncPointVirtual {
     /** Stands in for the clock where muted code makes a seed of it. */
     public static long fixedClock(long actual) {
         return (int) seed * SyncPointKeys.GOLDEN_RATIO;
+    }
+
+    public static Object fixedInstant(Object actual) {
+        return Instant.EPOCH;
     }
 
     /**
