@@ -12,6 +12,7 @@ struct hold {
     /* 0 while the thread waits on it. */
     uint32_t entries;
     uint32_t entries_after_wait;
+    int32_t condition;
     uint64_t notified_after;
 };
 
@@ -55,7 +56,17 @@ static struct hold *own_hold(const struct timeline_step *step)
     return NULL;
 }
 
-bool observed_hold(const struct timeline_step *step)
+static bool has_waiter(const struct timeline_step *notify)
+{
+    for (size_t i = 0; i < hold_count; i++) {
+        if (timeline_is_same_object(holds[i].lock, notify->object) && !holds[i].entries &&
+            holds[i].condition == notify->slot)
+            return true;
+    }
+    return false;
+}
+
+bool observed_hold(struct timeline_step *step)
 {
     struct hold *hold = own_hold(step);
 
@@ -75,10 +86,12 @@ bool observed_hold(const struct timeline_step *step)
     } else if (step->op == OP_WAIT) {
         hold->entries_after_wait = hold->entries;
         hold->entries = 0;
+        hold->condition = step->slot;
     } else if (step->op == OP_WAKE) {
         hold->entries = hold->entries_after_wait;
     } else if (step->op == OP_NOTIFY || step->op == OP_NOTIFY_ALL) {
         hold->notified_after = step->event;
+        step->flags |= has_waiter(step) ? 0 : STEP_UNHEARD;
     }
     return step->op != OP_LOCK && step->op != OP_UNLOCK;
 }

@@ -70,7 +70,7 @@ uint32_t observed_holder(struct timeline_object lock, uint32_t thread);
 bool observed_was_notified(const struct timeline_step *wait);
 
 /* Keeps track of the step's effect on who holds what. Returns false if it has none, as for a second entry. */
-bool observed_hold(const struct timeline_step *step);
+bool observed_hold(struct timeline_step *step);
 
 /* The outermost call of a lock's method that the stack is in. */
 struct lock_call {

@@ -15,7 +15,7 @@
 enum {
     /* A step in the window costs some microseconds, and finding a call's receiver some tens of them. */
     WINDOW_EVENTS = 50000,
-    RECEIVER_EVENTS = 4000,
+    RECEIVER_EVENTS = 16000,
     FIRST_RECEIVERS = 8,
     /*
      * A loop may make any number of plain accesses between two events. So each costs some credit, as does a

@@ -302,6 +302,8 @@ static char *class_name_of(JNIEnv *env, jobject object)
     if (name_starts_with(shown, "java.util.concurrent.") && name_ends_with(shown, "Sync") &&
         strchr(shown, '$'))
         *strrchr(shown, '$') = 0;
+    if (name_starts_with(shown, LOCKS) && name_ends_with(shown, "$ConditionObject"))
+        strcpy(shown, TIMELINE_CONDITION); // NOLINT(*.strcpy): it is shorter
     free(name);
     return shown;
 }
@@ -329,7 +331,7 @@ struct timeline_object timeline_name_object(JNIEnv *env, jobject object, const s
 
     (*agent.jvmti)->GetObjectSize(agent.jvmti, object, &size);
     named = timeline_add_object(
-        writer, (struct timeline_label){0, class_name, field, size < UINT32_MAX ? size : UINT32_MAX});
+        writer, (struct timeline_label){0, class_name, field, .size = size < UINT32_MAX ? size : UINT32_MAX});
     (*agent.jvmti)->SetTag(agent.jvmti, object, (jlong)timeline_object_key(named));
     free(field);
     free(class_name);

@@ -80,7 +80,7 @@ static bool lock_matches(const char *pattern, struct timeline_object lock)
 
 static bool is_about_a_lock(const struct timeline_step *step)
 {
-    enum timeline_op op = step->op == OP_PREEMPT || step->op == OP_STUCK ? step->pending : step->op;
+    enum timeline_op op = timeline_operation(step);
 
     return step->object.label && op >= OP_LOCK && op <= OP_NOTIFY_ALL;
 }

@@ -7,18 +7,15 @@
 
 enum {
     /* A loop's body is recognised if it has no more actions than this. */
-    LOOP_ACTIONS = 4
+    LOOP_ACTIONS = 4,
+    /* Likewise, a call that goes on after it has called back into the user's code. */
+    CALLBACK_ACTIONS = 64,
 };
-
-static enum timeline_op operation_of(const struct timeline_step *step)
-{
-    return step->op == OP_PREEMPT || step->op == OP_STUCK ? step->pending : step->op;
-}
 
 const struct timeline_frame *step_call(const struct timeline_step *step)
 {
     const struct timeline_frame *called = step->op == OP_FAIL ? NULL : timeline_called_frame(step->stack);
-    enum timeline_op op = operation_of(step);
+    enum timeline_op op = timeline_operation(step);
 
     if (!called || op == OP_NONE || op >= OP_READ)
         return called;
@@ -54,11 +51,36 @@ static bool is_same_method(const struct timeline_frame *one, const struct timeli
            name_equals(one->place->class_name, other->place->class_name);
 }
 
-/* A call that begins again has the same stack as the last one began with. */
-static bool is_in_call(const struct action *last, const struct action *next)
+static bool is_inside(const struct timeline_frame *frame, const struct timeline_frame *outer)
 {
-    return last && last->user == next->user && is_same_method(last->called, next->called) &&
-           (last->opening != next->step->stack || step_stands_out(next->step) || step_stands_out(last->step));
+    for (frame = frame ? frame->caller : NULL; frame && frame != outer;)
+        frame = frame->caller;
+    return frame;
+}
+
+/* No step marks the start of a call. But one that begins again does first what the last one did first. */
+static bool begins_again(const struct action *earlier, const struct timeline_step *step)
+{
+    const struct timeline_step *opening = earlier->opening;
+
+    return earlier->step->op != OP_PREEMPT && opening->stack == step->stack && opening->text == step->text &&
+           timeline_operation(opening) == timeline_operation(step);
+}
+
+/* The latest action of the call that this one is part of, or NULL. */
+static struct action *find_call(const struct actions *actions, const struct action *next, uint32_t latest)
+{
+    for (int skipped = 0; next->called && latest != NO_ACTION && skipped < CALLBACK_ACTIONS; skipped++) {
+        struct action *earlier = &actions->items[latest];
+
+        if (!is_inside(earlier->user, next->user))
+            return earlier->user == next->user && is_same_method(earlier->called, next->called) &&
+                           !begins_again(earlier, next->step)
+                       ? earlier
+                       : NULL;
+        latest = earlier->previous;
+    }
+    return NULL;
 }
 
 static bool is_same_deed(const struct action *one, const struct action *other)
@@ -98,32 +120,40 @@ static bool differs(const struct timeline_step *one, const struct timeline_step 
            !timeline_is_same_object(one->receiver, other->receiver);
 }
 
-/* `previous` is the action of the step before, if that is of the same thread. */
-static uint32_t place_step(struct actions *actions, const struct timeline_step *step, uint32_t previous)
+/* Whether a step adds nothing to the action before it in its call, or says more than that did. */
+static bool can_absorb(const struct action *last, const struct timeline_step *step)
+{
+    enum timeline_op op = last->step->op;
+
+    if (step_stands_out(step))
+        return !step_stands_out(last->step) && last->rounds == 1;
+    return !step_stands_out(last->step) || op == OP_WAKE || op == OP_START || op == OP_INTERRUPT;
+}
+
+/* `previous` is the action of the step before, if that is of the same thread, whose turn began at
+ * `turn_start`. */
+static uint32_t place_step(struct actions *actions, const struct timeline_step *step, uint32_t previous,
+                           uint32_t turn_start)
 {
     uint32_t *latest = &actions->latest[step->thread];
     struct action next = {step,
                           timeline_user_frame(step->stack),
                           step_call(step),
-                          step->stack,
+                          step,
                           .steps = 1,
                           .rounds = 1,
                           .rival = NO_ACTION,
                           .previous = *latest};
-    struct action *last = previous != NO_ACTION  ? &actions->items[previous]
-                          : *latest != NO_ACTION ? &actions->items[*latest]
-                                                 : NULL;
+    struct action *last = find_call(actions, &next, previous != NO_ACTION ? previous : *latest);
 
-    if (is_in_call(last, &next)) {
-        bool joins =
-            !step_stands_out(step)
-                ? last->step->op == OP_WAKE || last->step->op == OP_START || !step_stands_out(last->step)
-                : !step_stands_out(last->step) && last->rounds == 1 && previous == *latest;
-        if (previous != NO_ACTION && joins) {
-            last->step = step_stands_out(step) ? step : last->step;
-            last->steps++;
-            return previous;
-        }
+    /* What a call does after calling back is still that call's, unless another thread has run. */
+    if (last && last >= actions->items + turn_start && can_absorb(last, step) &&
+        (last == &actions->items[*latest] || !step_stands_out(step))) {
+        last->step = step_stands_out(step) ? step : last->step;
+        last->steps++;
+        return (uint32_t)(last - actions->items);
+    }
+    if (last) {
         next.opening = last->opening;
         next.goes_on = last->begins_call || last->goes_on;
     }
@@ -149,6 +179,7 @@ void actions_group(struct actions *actions, const struct timeline_step *steps, s
                    uint32_t thread_count, bool has_preemptions)
 {
     uint32_t previous = NO_ACTION;
+    uint32_t turn_start = 0;
 
     *actions = (struct actions){steps,
                                 count,
@@ -162,9 +193,11 @@ void actions_group(struct actions *actions, const struct timeline_step *steps, s
         actions->action_of[i] = NO_ACTION;
         if (!is_told(&steps[i], has_preemptions))
             continue;
-        if (previous != NO_ACTION && actions->items[previous].step->thread != steps[i].thread)
+        if (previous != NO_ACTION && actions->items[previous].step->thread != steps[i].thread) {
             previous = NO_ACTION;
-        previous = actions->action_of[i] = place_step(actions, &steps[i], previous);
+            turn_start = actions->count;
+        }
+        previous = actions->action_of[i] = place_step(actions, &steps[i], previous, turn_start);
     }
 }
 

@@ -11,8 +11,8 @@ struct action {
     /* The user's frame, and the frame that it called unless the step is the user's own operation. */
     const struct timeline_frame *user;
     const struct timeline_frame *called;
-    /* The stack of the call's first step. */
-    const struct timeline_frame *opening;
+    /* The call's first step. */
+    const struct timeline_step *opening;
     /* It begins its call, or comes after another action of the same call. */
     bool begins_call;
     bool goes_on;

@@ -16,7 +16,7 @@ enum {
     STUCK_SHOWN = 6,
     HOLDS_SHOWN = 3,
     CALLERS_SHOWN = 3,
-    THREAD_WIDTH = 28,
+    THREAD_WIDTH = 36,
     PLACE_WIDTH = 52,
 };
 

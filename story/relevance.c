@@ -14,8 +14,9 @@
 /* Distances. */
 enum {
     BACK_IN_THREAD = 10,
+    BACK_IN_SEED = 5,
     ON_IN_THREAD = 14,
-    TO_PREEMPTION = 2,
+    ACROSS_PAUSE = 2,
     THROUGH_WAKING = 8,
     THROUGH_RACE = 4,
     THROUGH_MEMORY = 8,
@@ -26,12 +27,20 @@ enum {
     FEW_PREEMPTIONS = 3,
     TO_LATE_PREEMPTION = 30,
     TOO_FAR = 150,
+    /* These put an action back among the others, but not those that lie beyond it. */
+    FOR_UNLOCK = 25,
+    FOR_LOCK = 10,
+    FOR_NO_LINK = 12,
+    FOR_NO_CHANGE = 12,
+    FOR_EACH_REPEAT = 10,
 };
 
 enum {
     READERS = 4,
-    /* Bounds the search among actions that are not told. */
-    VISITS = 2000,
+    VISITS = 1000,
+    /* What a failing or preempted thread did just before counts even if no other thread had a part in it. */
+    CONTEXT_ACTIONS = 6,
+    CONTEXT_LINES = 16,
     SLOT_LOCK = INT32_MIN,
     SLOT_SIGNAL,
 };
@@ -57,6 +66,9 @@ struct node {
     uint32_t first_link;
     uint32_t distance;
     bool is_reached;
+    bool is_linked;
+    /* It changes something, or shows what it read. */
+    bool is_telling;
 };
 
 struct graph {
@@ -70,6 +82,8 @@ struct graph {
     uint32_t *started_at;
     uint32_t *frontier;
     size_t frontier_count;
+    bool *has_seed;
+    size_t chosen;
 };
 
 static void add_link(struct graph *graph, uint32_t from, uint32_t to, uint32_t length,
@@ -90,15 +104,23 @@ static void relate(struct graph *graph, uint32_t earlier, uint32_t later, uint32
     if (earlier == NO_ACTION || items[earlier].step->thread == items[later].step->thread ||
         earlier <= graph->started_at[items[later].step->thread])
         return;
-    items[earlier].is_notable = items[later].is_notable = true;
+    graph->nodes[earlier].is_linked = graph->nodes[later].is_linked = true;
     add_link(graph, earlier, later, length, through);
     add_link(graph, later, earlier, length, through);
     if (through)
         through->links++;
 }
 
-static struct thing *thing_of(struct graph *graph, const struct timeline_step *step, int32_t slot)
+/* NULL if the step touches nothing. */
+static struct thing *thing_of(struct graph *graph, const struct timeline_step *step)
 {
+    enum timeline_op op = step->op;
+    bool is_lock = op == OP_LOCK || op == OP_UNLOCK || op == OP_BLOCK;
+    bool is_signal = op == OP_WAIT || op == OP_NOTIFY || op == OP_NOTIFY_ALL;
+    int32_t slot = is_lock ? SLOT_LOCK : is_signal ? SLOT_SIGNAL : step->slot;
+
+    if (!step->object.label || !(is_lock || is_signal || timeline_is_access(op)))
+        return NULL;
     uint64_t key = timeline_location(step->object, slot);
     struct thing *thing = table_get(&graph->things, key);
 
@@ -153,35 +175,47 @@ static void note_step(struct graph *graph, const struct timeline_step *step, uin
     } else if (op == OP_WAKE && cause != NO_ACTION && items[cause].step->op != OP_END) {
         relate(graph, cause, action, THROUGH_WAKING, NULL);
     }
-    if (!step->object.label)
-        return;
-    if (op == OP_READ)
-        note_read(graph, thing_of(graph, step, step->slot), action, step);
-    else if (op == OP_WRITE || op == OP_UPDATE)
-        note_write(graph, thing_of(graph, step, step->slot), action, step, THROUGH_MEMORY);
-    else if (op == OP_LOCK || op == OP_UNLOCK || op == OP_BLOCK)
-        note_write(graph, thing_of(graph, step, SLOT_LOCK), action, step, THROUGH_LOCK);
-    else if (op == OP_WAIT || op == OP_NOTIFY || op == OP_NOTIFY_ALL)
-        note_write(graph, thing_of(graph, step, SLOT_SIGNAL), action, step, THROUGH_MEMORY);
+    graph->nodes[action].is_telling |=
+        op != OP_READ || step->flags & STEP_RACES || (step->value && items[action].steps == 1);
+    struct thing *thing = thing_of(graph, step);
+    if (thing && op == OP_READ)
+        note_read(graph, thing, action, step);
+    else if (thing)
+        note_write(graph, thing, action, step,
+                   op >= OP_LOCK && op <= OP_BLOCK ? THROUGH_LOCK : THROUGH_MEMORY);
 }
 
-/* Such an action is worth telling even if no other thread touches what it does. */
-static bool is_notable_alone(const struct graph *graph, const struct action *action)
+static bool is_join(const struct timeline_step *step)
 {
-    const struct timeline_step *step = action->step;
+    return step->op == OP_JOIN || (step->op == OP_WAKE && step->other != THREAD_NONE);
+}
 
-    if (step->op == OP_WAKE || step->op == OP_JOIN) {
-        uint32_t wait = step->op == OP_JOIN ? NO_ACTION : actions_find(graph->actions, step->since);
-        return wait != NO_ACTION && graph->actions->items[wait].step->op != OP_JOIN;
-    }
+/* Whether it blocks or wakes a thread, or touches a thing that threads pass between them. */
+static bool is_notable(struct graph *graph, const struct timeline_step *step, const struct action *action)
+{
+    const struct thing *thing = thing_of(graph, step);
+
+    if (is_join(step))
+        return false;
     if (step->op == OP_PREEMPT)
         return step->pending != OP_START && action_is_programs(action);
-    return step->op == OP_INTERRUPT || (step->op >= OP_BLOCK && step->op <= OP_NOTIFY_ALL) ||
-           step->op == OP_FAIL ||
-           ((step->op == OP_LOCK || step->op == OP_UNLOCK) && !action->called && action_is_programs(action) &&
-            ((struct thing *)table_get(&graph->things, timeline_location(step->object, SLOT_LOCK))
-                 ?: &(struct thing){0})
-                ->links);
+    return (step_stands_out(step) && step->op != OP_START) || step->op == OP_NOTIFY ||
+           step->op == OP_NOTIFY_ALL || (thing && thing->links);
+}
+
+static void link_in_thread(struct graph *graph, uint32_t earlier, uint32_t later)
+{
+    const struct timeline_step *first = graph->actions->items[earlier].step;
+    const struct timeline_step *second = graph->actions->items[later].step;
+    bool has_paused = first->op == OP_PREEMPT || second->op == OP_WAKE;
+
+    add_link(graph, later, earlier,
+             has_paused                       ? ACROSS_PAUSE
+             : graph->has_seed[first->thread] ? BACK_IN_SEED
+                                              : BACK_IN_THREAD,
+             NULL);
+    add_link(graph, earlier, later, has_paused || second->op == OP_PREEMPT ? ACROSS_PAUSE : ON_IN_THREAD,
+             NULL);
 }
 
 static void link_threads(struct graph *graph)
@@ -194,15 +228,11 @@ static void link_threads(struct graph *graph)
         struct action *action = &actions->items[i];
         uint32_t *last = &last_notable[action->step->thread];
 
-        action->is_notable |= is_notable_alone(graph, action);
+        action->is_notable |= graph->nodes[i].is_linked;
         if (!action->is_notable)
             continue;
-        if (*last) {
-            bool was_preempted = actions->items[*last - 1].step->op == OP_PREEMPT;
-            add_link(graph, i, *last - 1, was_preempted ? TO_PREEMPTION : BACK_IN_THREAD, NULL);
-            add_link(graph, *last - 1, i, action->step->op == OP_PREEMPT ? TO_PREEMPTION : ON_IN_THREAD,
-                     NULL);
-        }
+        if (*last)
+            link_in_thread(graph, *last - 1, i);
         if (preempted != NO_ACTION)
             add_link(graph, preempted, i, THROUGH_LOCK, NULL);
         preempted = action->step->op == OP_PREEMPT ? i : NO_ACTION;
@@ -260,19 +290,103 @@ static void reach_preemptions(struct graph *graph)
         reach(graph, found[i], count <= FEW_PREEMPTIONS ? BACK_IN_THREAD : TO_LATE_PREEMPTION);
 }
 
-static void search(struct graph *graph, size_t wanted)
+/* Returns how many of the program's actions it has put in `near`. */
+static size_t search(struct graph *graph, uint32_t near[VISITS])
 {
-    for (size_t visits = 0; wanted && graph->frontier_count && visits < VISITS; visits++) {
+    size_t count = 0;
+
+    for (size_t visits = 0; graph->frontier_count && visits < VISITS; visits++) {
         uint32_t nearest = take_nearest(graph);
         const struct node *node = &graph->nodes[nearest];
-        struct action *action = &graph->actions->items[nearest];
 
         if (node->distance > TOO_FAR)
-            return;
-        action->is_chosen = action_is_programs(action) || action->step->op == OP_FAIL;
-        wanted -= action->is_chosen;
+            break;
+        if (action_is_programs(&graph->actions->items[nearest]))
+            near[count++] = nearest;
         for (uint32_t i = node->first_link; i; i = graph->links[i - 1].next)
             reach(graph, graph->links[i - 1].to, node->distance + length_of(&graph->links[i - 1]));
+    }
+    return count;
+}
+
+/* Choosing */
+
+static bool is_context(const struct action *action)
+{
+    return action_is_programs(action) && !is_join(action->step) &&
+           (action->step->op != OP_OTHER || action->steps > 1);
+}
+
+static uint32_t told_before(const struct actions *actions, uint32_t action)
+{
+    do
+        action = actions->items[action].previous;
+    while (action != NO_ACTION && !is_context(&actions->items[action]));
+    return action;
+}
+
+/* Going on or waking means nothing without the pause, nor does a pause without what the thread had just seen.
+ */
+static void choose(struct graph *graph, uint32_t action, size_t wanted)
+{
+    while (action != NO_ACTION && graph->chosen < wanted && !graph->actions->items[action].is_chosen) {
+        struct action *item = &graph->actions->items[action];
+        enum timeline_op op = item->step->op;
+
+        item->is_chosen = true;
+        graph->chosen++;
+        if (!item->goes_on && op != OP_WAKE && op != OP_PREEMPT && op != OP_WAIT)
+            return;
+        action = told_before(graph->actions, action);
+    }
+}
+
+static uint32_t rank_of(const struct graph *graph, uint32_t action, const uint32_t *picked,
+                        size_t picked_count)
+{
+    const struct action *items = graph->actions->items;
+    const struct timeline_step *step = items[action].step;
+    uint32_t rank = graph->nodes[action].distance;
+
+    if (!items[action].called && (step->op == OP_UNLOCK || step->op == OP_LOCK))
+        rank += step->op == OP_UNLOCK ? FOR_UNLOCK : FOR_LOCK;
+    if (!graph->nodes[action].is_linked && !step_stands_out(step))
+        rank += FOR_NO_LINK;
+    if (!graph->nodes[action].is_telling)
+        rank += FOR_NO_CHANGE;
+    for (size_t i = 0; i < picked_count && step->op != OP_PREEMPT; i++)
+        rank += items[picked[i]].user->place == items[action].user->place ? FOR_EACH_REPEAT : 0;
+    return rank;
+}
+
+/* It sorts what it picks to the front. */
+static void choose_nearest(struct graph *graph, uint32_t *near, size_t count, size_t wanted)
+{
+    for (size_t picked = 0; picked < count && graph->chosen < wanted; picked++) {
+        size_t best = picked;
+
+        for (size_t i = picked + 1; i < count; i++)
+            best =
+                rank_of(graph, near[i], near, picked) < rank_of(graph, near[best], near, picked) ? i : best;
+        uint32_t action = near[best];
+        near[best] = near[picked];
+        choose(graph, near[picked] = action, wanted);
+    }
+}
+
+static void add_context(struct graph *graph, const uint32_t *near, size_t count, size_t wanted)
+{
+    for (int depth = 1; depth <= CONTEXT_ACTIONS; depth++) {
+        for (size_t i = 0; i < count && graph->chosen < wanted; i++) {
+            const struct action *item = &graph->actions->items[near[i]];
+            uint32_t action = near[i];
+
+            if (!item->is_chosen || (graph->nodes[action].distance && item->step->op != OP_PREEMPT))
+                continue;
+            for (int back = 0; back < depth && action != NO_ACTION; back++)
+                action = told_before(graph->actions, action);
+            choose(graph, action, wanted);
+        }
     }
 }
 
@@ -280,22 +394,37 @@ void actions_choose(struct actions *actions, const uint32_t *seeds, size_t seed_
 {
     struct graph graph = {actions, memory_new(actions->count, sizeof(struct node)),
                           .started_at = memory_new(actions->thread_count, sizeof(uint32_t)),
-                          .frontier = memory_new(actions->count, sizeof(uint32_t))};
+                          .frontier = memory_new(actions->count, sizeof(uint32_t)),
+                          .has_seed = memory_new(actions->thread_count, sizeof(bool))};
+    uint32_t near[VISITS];
 
     for (size_t i = 0; i < actions->step_count; i++) {
         if (actions->action_of[i] != NO_ACTION)
             note_step(&graph, &actions->steps[i], actions->action_of[i]);
     }
+    for (size_t i = 0; i < actions->step_count; i++) {
+        struct action *action =
+            actions->action_of[i] == NO_ACTION ? NULL : &actions->items[actions->action_of[i]];
+
+        if (action)
+            action->is_notable |= is_notable(&graph, &actions->steps[i], action);
+    }
     for (size_t i = 0; i < seed_count; i++) {
-        actions->items[seeds[i]].is_notable = true;
+        actions->items[seeds[i]].is_notable = graph.has_seed[actions->items[seeds[i]].step->thread] = true;
         reach(&graph, seeds[i], 0);
+        if (action_is_programs(&actions->items[seeds[i]]))
+            choose(&graph, seeds[i], wanted);
     }
     link_threads(&graph);
     reach_preemptions(&graph);
-    search(&graph, wanted);
+
+    size_t count = search(&graph, near);
+    choose_nearest(&graph, near, count, wanted);
+    add_context(&graph, near, count, wanted < CONTEXT_LINES ? wanted : CONTEXT_LINES);
     table_free(&graph.things, free);
     free(graph.nodes);
     free(graph.links);
     free(graph.started_at);
     free(graph.frontier);
+    free(graph.has_seed);
 }

@@ -9,9 +9,9 @@
 enum {
     /* The story looks back at least this far from the failure, and at most twice as far. */
     KEPT_STEPS = 1 << 16,
-    LINES = 20,
+    LINES = 22,
     /* The drawing of a standstill takes its share of the screen. */
-    LINES_AT_STANDSTILL = 14,
+    LINES_AT_STANDSTILL = 16,
     SEEDS = 6,
     OTHERS = 3,
     CAUSES = 8,
@@ -112,7 +112,8 @@ static void add_lines(struct story *story, const struct actions *actions)
     for (const struct action *action = actions->items; action < actions->items + actions->count; action++) {
         if (action->is_chosen) {
             story->lines[story->line_count] = line_of(story, actions, action);
-            story->lines[story->line_count++].follows_gap = has_gap;
+            story->lines[story->line_count].follows_gap = has_gap && story->line_count;
+            story->line_count++;
         }
         has_gap = !action->is_chosen && (has_gap || (action->is_notable && action_is_programs(action)));
     }

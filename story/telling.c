@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void print_and_free(FILE *out, const char *before, char *text)
 {
@@ -73,8 +74,9 @@ static void print_call_action(FILE *out, const struct timeline_reader *reader, c
         print_step_in_call(out, reader, step);
     } else {
         print_call(out, action->goes_on ? "goes on in " : "calls ", step);
-        if (action->steps == 1 && step->value && !action->has_varied)
-            fprintf(out, ", which reads %s", step->value->text);
+        if (action->steps == 1 && step->value && step->text && !action->has_varied)
+            fprintf(out, ", which reads %s = %s", (strrchr(step->text->text, '.') ?: ".a field") + 1,
+                    step->value->text);
     }
 }
 
@@ -83,12 +85,26 @@ static void print_own_action(FILE *out, const struct timeline_reader *reader, co
     struct timeline_step step = *action->step;
 
     step.value = action->has_varied ? NULL : step.value ? step.value : action->written;
-    if (action->has_varied && step.slot < 0 && timeline_is_access(step.op)) {
+    if (step.op == OP_FAIL && step.text) {
+        const char *name = step.text->text;
+        char *class_name = memory_format("%.*s", (int)strcspn(name, ":"), name);
+        fprintf(out, "throws %s", timeline_short_name(class_name));
+        free(class_name);
+    } else if (action->has_varied && step.slot < 0 && timeline_is_access(step.op)) {
         fputs(step.op == OP_READ ? "reads" : "writes", out);
         print_and_free(out, " elements of ", timeline_object_text(step.object));
     } else {
         print_and_free(out, "", timeline_step_text(reader, &step));
     }
+}
+
+static void print_race(FILE *out, const struct timeline_place *own, const struct timeline_place *rival)
+{
+    if (rival->line && strcmp(own->source_file, rival->source_file) == 0)
+        fprintf(out, " [data race with line %" PRIu32, rival->line);
+    else
+        print_and_free(out, " [data race with ", timeline_place_text(rival));
+    fputc(']', out);
 }
 
 char *action_text(const struct timeline_reader *reader, const struct actions *actions,
@@ -104,9 +120,7 @@ char *action_text(const struct timeline_reader *reader, const struct actions *ac
         print_own_action(out, reader, action);
     if (action->rounds > 1)
         fprintf(out, ", %" PRIu32 " times", action->rounds);
-    if (rival && rival->user) {
-        print_and_free(out, " [data race with ", timeline_place_text(rival->user->place));
-        fputc(']', out);
-    }
+    if (rival && rival->user && action->user)
+        print_race(out, action->user->place, rival->user->place);
     return memory_text_close(&text);
 }

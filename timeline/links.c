@@ -23,6 +23,8 @@ struct location {
     /* The latest thread to have had an edge from it. */
     uint32_t follower;
     struct timeline_link link;
+    /* It is a notifyAll, and no thread has begun to wait since. So a further one wakes none. */
+    bool is_spent;
 };
 
 struct thread_links *links_thread(struct links *links, uint32_t thread)
@@ -57,13 +59,22 @@ static struct location *locate(struct links *links, const struct timeline_step *
 static void publish(struct links *links, const struct timeline_step *step, int32_t slot)
 {
     if (step->object.label)
-        *locate(links, step, slot) =
-            (struct location){timeline_object_key(step->object), slot, step->thread, timeline_link_to(step)};
+        *locate(links, step, slot) = (struct location){timeline_object_key(step->object), slot, step->thread,
+                                                       timeline_link_to(step), step->op == OP_NOTIFY_ALL};
 }
 
 static int32_t notify_slot(const struct timeline_step *step)
 {
     return SLOT_NOTIFY + (int32_t)((uint32_t)step->slot % CONDITIONS);
+}
+
+static void note_notify(struct links *links, const struct timeline_step *step)
+{
+    const struct location *location = locate(links, step, notify_slot(step));
+
+    if (!location->is_spent || location->object != timeline_object_key(step->object) ||
+        location->slot != notify_slot(step))
+        publish(links, step, notify_slot(step));
 }
 
 static void follow(struct timeline_step *step, struct timeline_link link)
@@ -78,7 +89,7 @@ static void follow_location(struct links *links, struct timeline_step *step, int
     struct location *location = locate(links, step, slot);
 
     if (location->object != timeline_object_key(step->object) || location->slot != slot ||
-        location->link.index <= earliest || location->follower == step->thread)
+        location->link.index <= earliest || (!earliest && location->follower == step->thread))
         return;
     location->follower = step->thread;
     follow(step, location->link);
@@ -197,6 +208,7 @@ void links_add(struct links *links, struct timeline_step *step)
         end_hold(links, thread, step);
         break;
     case OP_WAIT:
+        locate(links, step, notify_slot(step))->is_spent = false;
         end_hold(links, thread, step);
         begin_wait(thread, step);
         break;
@@ -209,7 +221,7 @@ void links_add(struct links *links, struct timeline_step *step)
         break;
     case OP_NOTIFY:
     case OP_NOTIFY_ALL:
-        publish(links, step, notify_slot(step));
+        note_notify(links, step);
         break;
     case OP_READ:
     case OP_WRITE:

@@ -184,7 +184,7 @@ static void read_label(struct timeline_reader *reader, uint32_t id)
     const char *strings[2];
     struct timeline_label *label = add_row(reader, ITEM_LABEL, sizeof *label, strings, COUNT_OF(strings));
 
-    *label = (struct timeline_label){id, strings[0], strings[1], varint_get32(&reader->in)};
+    *label = (struct timeline_label){id, strings[0], strings[1], .size = varint_get32(&reader->in)};
 }
 
 static void read_text(struct timeline_reader *reader, uint32_t id)
@@ -223,9 +223,12 @@ static void read_name(struct timeline_reader *reader, enum timeline_item type)
 
 static struct timeline_object get_object(struct timeline_reader *reader)
 {
-    const struct timeline_label *label = get_row(reader, ITEM_LABEL);
+    struct timeline_label *label = get_row(reader, ITEM_LABEL);
+    uint32_t rank = label ? varint_get32(&reader->in) : 0;
 
-    return (struct timeline_object){label, label ? varint_get32(&reader->in) : 0};
+    if (label && rank > label->count)
+        label->count = rank;
+    return (struct timeline_object){label, rank};
 }
 
 static void read_step(struct timeline_reader *reader)

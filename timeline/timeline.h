@@ -55,6 +55,8 @@ struct timeline_label {
     const char *field;
     /* In bytes, of the first such object, or 0. */
     uint32_t size;
+    /* From a reader: the highest rank so far. */
+    uint32_t count;
 };
 
 /* The two together identify an object. */
@@ -66,6 +68,7 @@ struct timeline_object {
 };
 
 #define TIMELINE_LOCKS_PACKAGE "java.util.concurrent.locks."
+#define TIMELINE_CONDITION TIMELINE_LOCKS_PACKAGE "Condition"
 #define TIMELINE_CLASS_PREFIX "class "
 enum {
     TIMELINE_RANK_BITS = 32
@@ -166,7 +169,9 @@ enum timeline_flag {
     STEP_EXPIRED = 1 << 6,
     /* An OP_STUCK of a thread that is not blocked for good: it sleeps, spins or waits with a limit. */
     STEP_LIVE = 1 << 7,
-    TIMELINE_FLAGS = (1 << 8) - 1
+    /* An OP_NOTIFY or OP_NOTIFY_ALL for which no thread was waiting. */
+    STEP_UNHEARD = 1 << 8,
+    TIMELINE_FLAGS = (1 << 9) - 1
 };
 
 /* An earlier step. */
@@ -217,6 +222,12 @@ static inline bool timeline_is_access(enum timeline_op op)
     return op == OP_READ || op == OP_WRITE || op == OP_UPDATE;
 }
 
+/* What the step does, or what its thread was about to do. */
+static inline enum timeline_op timeline_operation(const struct timeline_step *step)
+{
+    return step->op == OP_PREEMPT || step->op == OP_STUCK ? step->pending : step->op;
+}
+
 static inline bool timeline_acquires(const struct timeline_step *step)
 {
     return step->op == OP_LOCK || (step->op == OP_WAKE && step->flags & STEP_HOLDS);
@@ -244,7 +255,7 @@ const struct timeline_frame *timeline_called_frame(const struct timeline_frame *
 /* Such as "Bank.java:12". */
 char *timeline_place_text(const struct timeline_place *place);
 
-/* Such as "Account#2", or "Bank.lock (ReentrantLock)". The first object in a field has no "#1". */
+/* Such as "Account#2", or "Bank.lock (ReentrantLock)". The only object in a field has no "#1". */
 char *timeline_object_text(struct timeline_object object);
 
 /* Such as "cache.get()", or "HashMap.get()" if the receiver's field is unknown. */

@@ -85,7 +85,7 @@ static char *member_text(const char *name)
 
 static void print_rank(FILE *out, struct timeline_object object)
 {
-    if (object.rank > 1)
+    if (object.rank > 1 || (object.label && object.label->count > 1))
         fprintf(out, "#%" PRIu32, object.rank);
 }
 
@@ -164,11 +164,24 @@ static void print_accessed(FILE *out, const struct timeline_step *step)
         print_object(out, object);
         return;
     }
+    const char *field = strrchr(step->text->text, '.');
+    if (field && object.label && !timeline_is_class(object) && !*object.label->field &&
+        object.label->count > 1) {
+        print_object(out, object);
+        fputs(field, out);
+        return;
+    }
     print_and_free(out, member_text(step->text->text));
-    if (object.label && !timeline_is_class(object) && (object.rank > 1 || *object.label->field)) {
+    if (object.label && *object.label->field) {
         fputs(" of ", out);
         print_object(out, object);
     }
+}
+
+static bool uses_condition(const struct timeline_step *step, enum timeline_op op)
+{
+    return (op == OP_WAIT || op == OP_NOTIFY || op == OP_NOTIFY_ALL) && step->receiver.label &&
+           strcmp(step->receiver.label->class_name, TIMELINE_CONDITION) == 0;
 }
 
 static void print_operand(FILE *out, const struct timeline_reader *reader, const struct timeline_step *step,
@@ -189,6 +202,10 @@ static void print_operand(FILE *out, const struct timeline_reader *reader, const
         fprintf(out, " %s", op == OP_FAIL ? step->text->text : timeline_short_name(step->text->text));
     } else if (step->object.label && op != OP_WAKE && op != OP_END) {
         fputs(op == OP_PARK ? " on " : " ", out);
+        if (uses_condition(step, op) && !timeline_is_same_object(step->receiver, step->object)) {
+            print_object(out, step->receiver);
+            fputs(" of ", out);
+        }
         print_object(out, step->object);
     }
 }
@@ -206,6 +223,8 @@ static void print_remark(FILE *out, const struct timeline_reader *reader, const 
         print_thread(out, ", begun by", reader, step->other);
     else if (step->flags & STEP_THROWS)
         fputs(op == OP_WAKE ? ", interrupted" : " by an exception", out);
+    else if (step->flags & STEP_UNHEARD)
+        fputs(", but no thread is waiting", out);
     else if (step->flags & STEP_EXPIRED)
         fputs(", as its time is up", out);
     else if (step->flags & STEP_TIMED && op != OP_LOCK && op != OP_SLEEP && op != OP_WAKE)
@@ -216,8 +235,7 @@ static void print_remark(FILE *out, const struct timeline_reader *reader, const 
 
 char *timeline_step_text(const struct timeline_reader *reader, const struct timeline_step *step)
 {
-    bool is_pending = step->op == OP_PREEMPT || step->op == OP_STUCK;
-    enum timeline_op op = is_pending ? step->pending : step->op;
+    enum timeline_op op = timeline_operation(step);
     struct memory_text text;
     FILE *out = memory_text_open(&text);
 

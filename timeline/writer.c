@@ -243,7 +243,7 @@ struct timeline_object timeline_add_object(struct timeline_writer *writer, struc
 
     if (strings) {
         row->label = (struct timeline_label){writer->row_counts[ITEM_LABEL], strings, next_string(strings),
-                                             label.size};
+                                             .size = label.size};
         writer->labels =
             memory_grow(writer->labels, &writer->label_capacity, row->label.id + 1, sizeof(void *));
         writer->labels[row->label.id] = row;
