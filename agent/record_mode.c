@@ -290,7 +290,7 @@ static void end(struct jvm_thread *thread)
 /* Returns true if it has held the thread up. */
 static bool delay(struct jvm_thread *thread, struct point point)
 {
-    int64_t nanos = chaos && is_recording() ? chaos_delay(chaos, point.id) : 0;
+    int64_t nanos = chaos && is_recording() ? chaos_delay(chaos, thread->state->index, point.id) : 0;
 
     if (nanos) {
         recorder_end_turn(thread->state);

@@ -6,6 +6,7 @@
  * microseconds wide; a delay inside it lets the other threads pass through.
  *
  * A site is delayed less the more often it has run, so rare code is disturbed as much as hot loops are.
+ * Some threads are delayed more than others, so that one can fall far behind.
  * No one length suits every program, so each run draws its longest delay from a wide range.
  */
 #pragma once
@@ -23,7 +24,7 @@ void chaos_free(struct chaos *chaos);
  * it. All delays together take at most CHAOS_ALLOWANCE_MILLIS and half of the time so far, and one delay
  * more.
  */
-int64_t chaos_delay(struct chaos *chaos, site_id site);
+int64_t chaos_delay(struct chaos *chaos, uint32_t thread, site_id site);
 
 enum {
     CHAOS_ALLOWANCE_MILLIS = 500
