@@ -35,7 +35,7 @@ bool common_pool_note_thread(JNIEnv *env, const char *name)
     if (strncmp(name, PREFIX, sizeof PREFIX - 1) != 0)
         return false;
     if (!was_used)
-        is_repairable = starts_at_zero(env);
+        is_repairable = jdk_traits()->keeps_last_worker || starts_at_zero(env);
     was_used = true;
     return is_repairable;
 }
@@ -52,6 +52,18 @@ static void zero_counter(JNIEnv *env, jclass class, jobject pool, const char *na
     field = (*env)->GetFieldID(env, class, name, "J");
     if (!jni_clear_exception(env))
         (*env)->SetLongField(env, pool, field, 0);
+}
+
+/* The control word's top two quarters are the running and the total workers, each less the parallelism. */
+static void count_from_parallelism(JNIEnv *env, jclass class, jobject pool)
+{
+    enum {
+        QUARTER = 16
+    };
+    uint64_t lacking = (uint16_t) - (*env)->GetIntField(env, pool, jni_field(env, class, "mode", "I"));
+
+    (*env)->SetLongField(env, pool, jni_field(env, class, "ctl", "J"),
+                         (jlong)((lacking << QUARTER | lacking) << 2 * QUARTER));
 }
 
 /* Up to JDK 24. Compiled code may hold the executor as a constant, so its constructor runs on it again. */
@@ -99,7 +111,9 @@ void common_pool_reset(JNIEnv *env)
     zero_counter(env, class, pool, "scanRover");
     zero_counter(env, class, pool, "threadIds");
     zero_counter(env, class, pool, "stealCount");
-    if (is_repairable) {
+    if (jdk_traits()->keeps_last_worker) {
+        count_from_parallelism(env, class, pool);
+    } else if (is_repairable) {
         zero_counter(env, class, pool, "ctl");
         zero_counter(env, class, pool, "runState");
     }

@@ -361,20 +361,28 @@ static void stack_layers(void)
             imports_stack(LAYERS[upper], LAYERS[lower]);
 }
 
-static void hook_library(const struct library *library, bool makes_channels)
+static void hook_library(const struct library *library, const struct import_table *makers)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, stack_layers);
     for (size_t i = 0; i < (agent.has_inputs ? COUNT_OF(LAYERS) : LAYERS_WITHOUT_INPUTS); i++)
         library_redirect(library, LAYERS[i]);
-    if (agent.has_inputs && makes_channels)
-        library_redirect(library, &stored_channel_imports);
+    if (agent.has_inputs && makers)
+        library_redirect(library, makers);
 }
 
 void io_hooks_install(const void *function)
 {
-    static const char *const LIBRARIES[] = {"/libjava.so", "/libnio.so", "/libnet.so", "/libextnet.so"};
+    static const struct {
+        const char *name;
+        const struct import_table *makers;
+    } LIBRARIES[] = {
+        {"/libjava.so", NULL},
+        {"/libnio.so", &stored_channel_imports},
+        {"/libnet.so", &stored_plain_socket_imports},
+        {"/libextnet.so", NULL},
+    };
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static bool hooked[COUNT_OF(LIBRARIES)];
     struct library library;
@@ -384,8 +392,8 @@ void io_hooks_install(const void *function)
     const char *name = strrchr(library.path, '/');
     pthread_mutex_lock(&lock);
     for (size_t i = 0; name && i < COUNT_OF(LIBRARIES); i++) {
-        if (!hooked[i] && strcmp(name, LIBRARIES[i]) == 0) {
-            hook_library(&library, strcmp(name, "/libnio.so") == 0);
+        if (!hooked[i] && strcmp(name, LIBRARIES[i].name) == 0) {
+            hook_library(&library, LIBRARIES[i].makers);
             hooked[i] = true;
         }
     }

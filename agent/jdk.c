@@ -12,8 +12,8 @@ enum {
 
 /* The versions between 11 and 17 change their threads, sockets and lambdas one by one, and are left out. */
 static const struct jdk_traits JDKS[] = {
-    {11, .hides_interrupt_flag = true, .has_socket_table = true, .pool_queues = "workQueues",
-     .secrets_package = "jdk/internal/misc"},
+    {11, .hides_interrupt_flag = true, .has_socket_table = true, .keeps_last_worker = true,
+     .pool_queues = "workQueues", .secrets_package = "jdk/internal/misc"},
     {12, .is_refused = true},
     {17, .pool_queues = "queues", .secrets_package = "jdk/internal/access"},
     {21, .has_virtual_threads = true, .pool_queues = "queues", .secrets_package = "jdk/internal/access"},

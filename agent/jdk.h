@@ -12,6 +12,8 @@ struct jdk_traits {
     bool hides_interrupt_flag;
     /* java.net.Socket has natives of its own, which index a table by the descriptor. */
     bool has_socket_table;
+    /* However long a ForkJoinPool is idle, one of its workers stays. */
+    bool keeps_last_worker;
     /* ForkJoinPool's field for its array of queues. */
     const char *pool_queues;
     /* Where SharedSecrets and JavaLangAccess are. */

@@ -61,8 +61,8 @@ int64_t stored_check(const struct stored_call *call, int64_t result, int file);
 
 /* The hooks. Each table lies on top of those before it, and of io_hooks.c's. */
 extern const struct import_table stored_file_imports, stored_name_imports, stored_socket_imports;
-/* For libnio alone, whose descriptors are the ones that are stored. */
-extern const struct import_table stored_channel_imports;
+/* These make the descriptors that are stored: libnio's, and libnet's where java.net.Socket has natives. */
+extern const struct import_table stored_channel_imports, stored_plain_socket_imports;
 
 /* Defines a hook that calls stored_NAME if the condition holds, and otherwise the layer below. */
 #define STORED_HOOK(condition, type, name, parameters, arguments)                                            \

@@ -1,15 +1,19 @@
 /*
  * Sockets, and the epoll instances, event counters and pipes of selectors and channels.
  *
- * While recording, each such descriptor that an unmuted thread gets from libnio is marked, and every call
- * on it is stored. In a replay it does not exist: it is the recorded number plus IMAGINARY, which the kernel
- * would refuse. So a replay keeps no state, and its numbers collide in the JDK's hash tables as the
- * recorded ones did.
+ * While recording, each such descriptor that an unmuted thread gets for a channel or socket is marked, and
+ * every call on it is stored. In a replay it does not exist: it is the recorded number plus a high bit, which
+ * the kernel would refuse. So a replay keeps no state, and its numbers collide in the JDK's hash tables as
+ * the recorded ones did.
  */
 #include "agent/stored.h"
 
 #include "agent/agent.h"
+#include "agent/jdk.h"
+#include "agent/jni_util.h"
 #include "agent/outside.h"
+#include "agent/stack.h"
+#include "agent/threads.h"
 #include "common/address.h"
 #include "common/memory.h"
 
@@ -23,20 +27,37 @@
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
 enum {
-    IMAGINARY = 1 << 30,
+    HIGHEST_IMAGINARY_BIT = 1 << 30,
     /* Four times what Linux lets a process open by default. Only the pages in use take memory. */
     MARK_LIMIT = 1 << 22,
 };
 
 static atomic_bool marks[MARK_LIMIT];
 
+/* Natives that index a table by the descriptor size it by the process's limit on open files. */
+static int imaginary_bit(void)
+{
+    static atomic_int known;
+    struct rlimit limit = {.rlim_max = RLIM_INFINITY};
+    int bit = HIGHEST_IMAGINARY_BIT;
+
+    if (known)
+        return known;
+    if (jdk_traits()->has_socket_table && stored_is_replay())
+        getrlimit(RLIMIT_NOFILE, &limit);
+    while ((rlim_t)bit > limit.rlim_max / 2)
+        bit /= 2;
+    return known = bit;
+}
+
 static bool is_marked(int file)
 {
-    return stored_is_replay() ? file >= IMAGINARY : (unsigned)file < MARK_LIMIT && marks[file];
+    return stored_is_replay() ? file >= imaginary_bit() : (unsigned)file < MARK_LIMIT && marks[file];
 }
 
 bool stored_is_imaginary(int file)
@@ -51,7 +72,7 @@ static bool is_stored(int file)
 
 static int recorded_number(int file)
 {
-    return file & ~IMAGINARY;
+    return file & ~imaginary_bit();
 }
 
 /* Takes a new descriptor's recorded number, or -1, and returns what the program is to see. */
@@ -59,8 +80,12 @@ static int adopt(int64_t file)
 {
     if (file >= MARK_LIMIT)
         agent_give_up("the program has more than %d files open", MARK_LIMIT);
+    else if (file >= imaginary_bit())
+        agent_fail("the recorded run had more than %d files open, so raise the hard limit (ulimit -Hn) to "
+                   "four times as many",
+                   imaginary_bit());
     else if (file >= 0 && stored_is_replay())
-        return (int)file | IMAGINARY;
+        return (int)file | imaginary_bit();
     else if (file >= 0)
         marks[file] = true;
     return (int)file;
@@ -78,6 +103,25 @@ static int plain_call(const char *name, int file, int actual)
 static int stored_socket(int family, int type, int protocol)
 {
     return adopt(plain_call("socket", type, IF_LIVE(socket(family, type, protocol))));
+}
+
+/* libnet also makes sockets to ask about the network's interfaces, with calls that are not stored. */
+static bool is_for_plain_socket(void)
+{
+    static const char PREFIX[] = "java/net/Plain";
+    JNIEnv *env = thread_current()->env;
+    jclass caller = stack_caller(env, "");
+    char *name = jni_class_name(caller);
+    bool is_plain = strncmp(name, PREFIX, sizeof PREFIX - 1) == 0;
+
+    free(name);
+    (*env)->DeleteLocalRef(env, caller);
+    return is_plain;
+}
+
+static int stored_epoll_create(int size)
+{
+    return adopt(PLAIN_CALL(epoll_create, size));
 }
 
 static int stored_epoll_create1(int flags)
@@ -352,7 +396,7 @@ static int stored_epoll_wait(int file, struct epoll_event *events, int count, in
     for (int i = 0; i < ready; i++) {
         events[i].events = (uint32_t)stored_number(IF_LIVE(events[i].events));
         events[i].data.fd =
-            (int)stored_number(IF_LIVE(events[i].data.fd)) | (stored_is_replay() ? IMAGINARY : 0);
+            (int)stored_number(IF_LIVE(events[i].data.fd)) | (stored_is_replay() ? imaginary_bit() : 0);
     }
     return ready;
 }
@@ -402,15 +446,25 @@ static const struct import SOCKET_IMPORTS[] = {
 };
 
 STORED_HOOK(stored_applies(), int, socket, (int family, int type, int protocol), (family, type, protocol))
+STORED_HOOK(stored_applies(), int, epoll_create, (int size), (size))
 STORED_HOOK(stored_applies(), int, epoll_create1, (int flags), (flags))
 STORED_HOOK(stored_applies(), int, eventfd, (unsigned count, int flags), (count, flags))
 STORED_HOOK(stored_applies(), int, pipe, (int ends[2]), (ends))
 
 static const struct import CHANNEL_IMPORTS[] = {
-    HOOKED_IMPORT(socket), HOOKED_IMPORT(epoll_create1), HOOKED_IMPORT(eventfd), HOOKED_IMPORT(pipe),
-    {"sendfile64", hooked_sendfile64, NULL}, {"sendfile", hooked_sendfile64, NULL}, {"dlsym", hooked_dlsym, NULL},
+    HOOKED_IMPORT(socket), HOOKED_IMPORT(epoll_create), HOOKED_IMPORT(epoll_create1), HOOKED_IMPORT(eventfd),
+    HOOKED_IMPORT(pipe), {"sendfile64", hooked_sendfile64, NULL}, {"sendfile", hooked_sendfile64, NULL},
+    {"dlsym", hooked_dlsym, NULL},
 };
 /* clang-format on */
 
+static int hooked_plain_socket(int family, int type, int protocol)
+{
+    return (stored_applies() && is_for_plain_socket() ? stored_socket : socket)(family, type, protocol);
+}
+
+static const struct import PLAIN_IMPORT = {"socket", hooked_plain_socket, NULL};
+
 const struct import_table stored_socket_imports = {SOCKET_IMPORTS, COUNT_OF(SOCKET_IMPORTS)};
 const struct import_table stored_channel_imports = {CHANNEL_IMPORTS, COUNT_OF(CHANNEL_IMPORTS)};
+const struct import_table stored_plain_socket_imports = {&PLAIN_IMPORT, 1};

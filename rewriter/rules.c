@@ -148,6 +148,7 @@ const struct rule rewrite_rules[] = {
     {"java/lang/Class", "*", NULL, RULE_NO_POINTS},
     {"java/lang/reflect/*", "*", NULL, RULE_NO_POINTS},
     {"jdk/internal/reflect/Native*", "*", NULL, RULE_NO_POINTS},
+    {"jdk/internal/reflect/ReflectionFactory", "*", NULL, RULE_NO_POINTS},
     {"sun/reflect/*", "*", NULL, RULE_NO_POINTS},
     {"java/lang/Class", "reflectionData", NULL, RULE_MUTE},
     {"java/lang/Class", "privateGet*", NULL, RULE_MUTE},
@@ -361,6 +362,8 @@ const struct rule rewrite_rules[] = {
     {"java/lang/Runtime", "freeMemory", "()J", RULE_CALL_RESULT, "value", SITE_VALUE},
     {"java/lang/Runtime", "totalMemory", "()J", RULE_CALL_RESULT, "value", SITE_VALUE},
     {"java/lang/Runtime", "maxMemory", "()J", RULE_CALL_RESULT, "value", SITE_VALUE},
+    /* How it finds out depends on the kind of file, and a replay's standard input may be of another. */
+    {"java/io/FileInputStream", "available", "()I", RULE_MUTE},
     {"java/io/FileInputStream", "available", "()I", RULE_RETURN, "value", SITE_VALUE},
     {"java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", RULE_CALL_REPLACE, "identityHashCode"},
     {"java/lang/Math", "random", "()D", RULE_CALL_REPLACE, "random"},

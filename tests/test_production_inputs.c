@@ -45,7 +45,7 @@ static void what_differs_is_named(struct trial *trial)
 {
     record_with_input(trial, "--inputs");
     assert_contains(trial_run(trial, 3, REPLAY " -- java[-Dpostscript=love %s]", trial->line)->err,
-                    "write of bytes that begin \"love\"");
+                    " of bytes that begin \"love\"");
     write_letter(trial, 'b');
     assert_contains(trial_run(trial, 3, REPLAY)->err, "/letter, which has changed since the recording");
     file_write_text(scratch_path(&trial->scratch, "reply"), "");

@@ -21,7 +21,7 @@ static const char *const REPLAYED[] = {
     "JettyLoopback 0.02",
     "-XX:+UseSerialGC WaitNotifyWakeups",
     "-XX:+UseParallelGC IdentityKeys",
-    "-XX:+UseZGC LocksAndAtomics",
+    "-XX:+UnlockExperimentalVMOptions -XX:+UseZGC LocksAndAtomics",
     "-Xint WaitNotifyWakeups",
     /* Older JDKs ignore this one. */
     "-XX:+IgnoreUnrecognizedVMOptions -XX:+UseCompactObjectHeaders JdkCollectionsOrder",
@@ -55,9 +55,12 @@ static void records(struct trial *trial)
     trial_run(trial, 0, "reweave show " TRIAL_SCHEDULE);
 }
 
-static void prints_what_a_plain_run_does(struct trial *trial)
+static void prints_what_a_plain_run_does_and_replays(struct trial *trial)
 {
-    assert_string_equal(trial_record(trial, 0)->out, trial_run(trial, 0, "java[%s]", trial->line)->out);
+    const struct process *recorded = trial_record(trial, 0);
+
+    assert_string_equal(recorded->out, trial_run(trial, 0, "java[%s]", trial->line)->out);
+    trial_replay(trial, 0, recorded);
 }
 
 /* The JVM complains on standard output. Standard error has reweave's one line. */
@@ -169,7 +172,7 @@ int main(int argc, char **argv)
     }
     ADD_ALL(replays, REPLAYED);
     ADD_ALL(records, WORKLOADS);
-    ADD_ALL(prints_what_a_plain_run_does, UNDISTURBED);
+    ADD_ALL(prints_what_a_plain_run_does_and_replays, UNDISTURBED);
     ADD_ALL(draws_no_complaint, CHECKED_BY_THE_JVM);
     TRIALS_ADD(replays_with_the_agent_alone, "LocksAndAtomics", NULL);
     TRIALS_ADD(replays_however_it_is_launched, "MonitorLedger", NULL);
