@@ -305,10 +305,8 @@ static void event(struct jvm_thread *thread, struct point point, struct subject 
 
     (void)subject;
     recorder_event(recorder, thread->state, point);
-    if (point.site->kind == SITE_CLASS_INIT_BEGIN)
-        delay(thread, point);
-    /* What other threads do from now on must not be replayed ahead of the end of a delay. */
-    if (point.site->kind == SITE_CLASS_INIT_END || was_delayed)
+    /* What other threads do from now on must not be replayed ahead of this. */
+    if (was_delayed || point.site->kind == SITE_CLASS_INIT_BEGIN || point.site->kind == SITE_CLASS_INIT_END)
         recorder_publish(recorder, thread->state);
     /* A write may have to wait for its reader. */
     if (point.site->kind == SITE_IO)

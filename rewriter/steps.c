@@ -19,6 +19,12 @@ static bool has_steps(const struct hooked_method *method)
            method->code.count <= MOST_INSTRUCTIONS;
 }
 
+/* Using it may begin its initialisation, or wait for that. */
+static bool is_other_class(const struct class_file *file, const char *name)
+{
+    return !name_equals(name, file->name) && !name_starts_with(name, "java/");
+}
+
 static bool can_change(const struct class_file *file, struct member_ref field)
 {
     const struct class_member *own = name_equals(field.owner, file->name)
@@ -41,16 +47,23 @@ static bool is_shared(struct member_ref callee)
 bool instruction_has_step(struct hooked_method *method, uint32_t index)
 {
     const struct instruction *instruction = &method->code.instructions[index];
+    const struct class_file *file = &method->class->file;
+    struct constant_pool *pool = method->code.pool;
 
     if (!has_steps(method))
         return false;
     switch (instruction->opcode) {
     case OP_GETSTATIC ... OP_PUTFIELD:
-        return can_change(&method->class->file, pool_field(method->code.pool, instruction->operand));
+        return can_change(file, pool_field(pool, instruction->operand));
     case OP_INVOKEVIRTUAL:
-    case OP_INVOKESTATIC:
     case OP_INVOKEINTERFACE:
-        return is_shared(pool_method(method->code.pool, instruction->operand));
+        return is_shared(pool_method(pool, instruction->operand));
+    case OP_INVOKESTATIC: {
+        struct member_ref callee = pool_method(pool, instruction->operand);
+        return is_shared(callee) || is_other_class(file, callee.owner);
+    }
+    case OP_NEW:
+        return is_other_class(file, pool_class_name(pool, instruction->operand));
     default:
         return false;
     }

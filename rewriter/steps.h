@@ -13,6 +13,7 @@
 /* Adds a step to `out`, if the method is to have steps. */
 void hook_step_at(struct hooked_method *method, struct writer *out, uint32_t index);
 
-/* Gives the instruction a step if it uses a field that can change, or calls into the JDK's shared classes. */
+/* Gives the instruction a step if it uses a field that can change or another of the program's classes, or
+ * calls into the JDK's shared classes. */
 void hook_step(struct hooked_method *method, uint32_t index);
 bool instruction_has_step(struct hooked_method *method, uint32_t index);

@@ -93,6 +93,10 @@ int main(int argc, char **argv)
     TRIALS_ADD_ONCE(what_differs_is_named, "TakesInputs", NULL);
     TRIALS_ADD_ONCE(no_input_is_stored_unasked, "TakesInputs", NULL);
     TRIALS_ADD(replays, "VirtualEcho", NULL);
+    TRIALS_ADD(replays,
+               "--add-opens=java.net.http/jdk.internal.net.http.common=ALL-UNNAMED "
+               "--add-opens=java.security.jgss/sun.security.krb5.internal=ALL-UNNAMED ClockOrigins",
+               NULL);
     TRIALS_ADD(a_service_replays_without_its_clients,
                "-XX:TieredStopAtLevel=1 OrderService jdbc:h2:mem:orders", NULL);
     return trials_run(argc > 1 ? argv[1] : NULL);
