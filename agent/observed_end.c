@@ -36,7 +36,10 @@ void observing_uncaught(struct jvm_thread *thread, const struct uncaught *uncaug
         jobjectArray trace = trace_of(thread, exception);
         char *description = jni_describe_exception(env, exception);
 
-        observer_enter(thread);
+        if (!observer_enter(thread)) {
+            free(description);
+            return;
+        }
         observer_write(&(struct timeline_step){.event = observed(thread)->event,
                                                .thread = thread->state->index,
                                                .op = OP_FAIL,

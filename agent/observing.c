@@ -1,6 +1,7 @@
 #include "agent/observer.h"
 
 #include "agent/jni_util.h"
+#include "agent/observed_window.h"
 #include "agent/timeline_objects.h"
 #include "agent/timeline_stacks.h"
 #include "common/clock.h"
@@ -10,12 +11,10 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
-    /* A step in the window costs some microseconds, and finding a call's receiver some tens of them. */
-    WINDOW_EVENTS = 50000,
-    RECEIVER_EVENTS = 16000,
     FIRST_RECEIVERS = 8,
     /*
      * A loop may make any number of plain accesses between two events. So each costs some credit, as does a
@@ -36,10 +35,13 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct follower *follower;
 static struct race_detector *detector;
 static uint64_t events;
-/* The number of the first exception's event, or of the last event. */
-static uint64_t climax;
+static enum closeness closeness;
+static bool is_recording;
+static bool is_livelock;
+static _Atomic bool is_over;
 static bool has_had_threads;
 static int credit = MOST_CREDIT;
+static bool has_missed_accesses;
 
 /* What the JNI calls in between must leave as it was. */
 static jthrowable suspended;
@@ -47,7 +49,7 @@ static int saved_errno;
 
 bool observer_enter(struct jvm_thread *thread)
 {
-    if (!observer.writer)
+    if (!observer.writer || is_over)
         return false;
     pthread_mutex_lock(&lock);
     saved_errno = errno;
@@ -68,10 +70,9 @@ void observer_leave(struct jvm_thread *thread)
     pthread_mutex_unlock(&lock);
 }
 
-/* With one thread there is nothing to explain, and a test framework's start has many events. */
-static bool is_within(uint64_t events_before)
+static bool is_in_window(void)
 {
-    return has_had_threads && events + events_before >= climax && events <= climax + 1;
+    return closeness == IN_WINDOW || closeness == NEAR_CLIMAX;
 }
 
 /* Writing */
@@ -82,7 +83,7 @@ static bool wants_receiver(const struct timeline_place *caller)
     static uint8_t *calls;
     static size_t capacity;
 
-    if (is_within(RECEIVER_EVENTS))
+    if (closeness == NEAR_CLIMAX)
         return true;
     calls = memory_grow(calls, &capacity, caller->id + 1, sizeof *calls);
     return calls[caller->id] < FIRST_RECEIVERS && ++calls[caller->id];
@@ -244,8 +245,12 @@ static void write_detail(struct jvm_thread *thread, const struct site *site)
     if (call.op || (is_jdks_own(step.stack) && (site_kind_is_plain(site->kind) || step.op == OP_OTHER)))
         return;
     observed_describe(thread, site, &step);
-    if (step.op == OP_READ && step.text && is_within(RECEIVER_EVENTS))
+    if (step.op == OP_READ && step.text && closeness == NEAR_CLIMAX)
         step.value = observed_value(thread, site);
+    if (timeline_is_access(step.op) && has_missed_accesses) {
+        step.flags |= STEP_AFTER_GAP;
+        has_missed_accesses = false;
+    }
     finish_release(observed(thread));
     if (step.flags & STEP_PLAIN && observed(thread)->waiting.op == OP_NONE)
         check_race(thread, &step);
@@ -262,8 +267,10 @@ static void write_monitor(struct jvm_thread *thread, const struct site *site)
     bool is_known = step.object.label;
     if (is_known && !observed_hold(&step))
         return;
-    if (!is_known || step.op == OP_LOCK || is_within(WINDOW_EVENTS))
+    if (!is_known || step.op == OP_LOCK || is_in_window())
         step = describe(thread, site);
+    if (is_recording && step.op == OP_LOCK && observed(thread)->pending.op)
+        step.flags |= STEP_CLOSE_BEHIND;
     if (is_known || observed_hold(&step))
         observer_write(&step);
 }
@@ -334,14 +341,17 @@ static void write_event(struct jvm_thread *thread, const struct site *site, int6
         write_wake(thread, value);
     else if (op < OP_READ || (has_had_threads && (op == OP_INIT_BEGIN || op == OP_INIT_END)))
         write_synchronisation(thread, site, value);
-    else if (is_within(WINDOW_EVENTS) && site->kind != SITE_UNCAUGHT && op != OP_USE_CLASS)
+    else if (is_in_window() && site->kind != SITE_UNCAUGHT && op != OP_USE_CLASS)
         write_detail(thread, site);
 }
 
 static void add_credit(struct jvm_thread *thread, int amount)
 {
     credit = credit + amount < MOST_CREDIT ? credit + amount : MOST_CREDIT;
-    follower_pass_on_accesses(follower, thread->state, credit > 0 && is_within(WINDOW_EVENTS));
+    bool sees_accesses = credit > 0 && is_in_window();
+
+    has_missed_accesses |= !sees_accesses;
+    follower_pass_on_accesses(follower, thread->state, sees_accesses);
 }
 
 static bool is_always_written(const struct site *site)
@@ -351,16 +361,37 @@ static bool is_always_written(const struct site *site)
     return op < OP_READ || op == OP_INIT_BEGIN || op == OP_INIT_END || site->kind == SITE_THREAD_ALIVE;
 }
 
+static void count_event(const struct site *site)
+{
+    bool was_in_window = is_in_window();
+
+    events++;
+    /* With one thread there is nothing to explain, and a test framework's start has many events. */
+    has_had_threads |= site->kind == SITE_THREAD_START;
+    closeness = has_had_threads || is_livelock ? window_closeness(events) : FAR_FROM_CLIMAX;
+    /* It has missed what ordered the accesses so far before those to come. */
+    if (is_in_window() && !was_in_window)
+        race_detector_reset(detector);
+}
+
+/* The millions of steps that it took to be sure of a livelock only repeat the first few. */
+static void end_early(struct jvm_thread *thread)
+{
+    observing_standstill(thread->env);
+    observing_finish();
+    follower_pass_on_accesses(follower, thread->state, false);
+    follower_set_observer(follower, NULL);
+}
+
 static void completed(struct thread_state *state, struct point point, int64_t value)
 {
     struct jvm_thread *thread = state->jvm;
     struct observed_thread *self = observed(thread);
     const struct site *site = point.site;
 
-    has_had_threads |= site->kind == SITE_THREAD_START;
-    self->event = ++events;
-    self->pending.op = OP_NONE;
-    bool is_detailed = is_within(WINDOW_EVENTS);
+    count_event(site);
+    self->event = events;
+    bool is_detailed = is_in_window();
     if ((is_detailed || self->releasing.op || is_always_written(site)) && observer_enter(thread)) {
         if (site_kind_writes(site->kind))
             finish_release(self);
@@ -372,7 +403,10 @@ static void completed(struct thread_state *state, struct point point, int64_t va
         observer_leave(thread);
     }
     self->subject = (struct subject){0};
+    self->pending.op = OP_NONE;
     add_credit(thread, EVENT_CREDIT);
+    if (is_livelock && closeness == PAST_CLIMAX)
+        end_early(thread);
 }
 
 void observing_expect(struct jvm_thread *thread, struct subject subject)
@@ -388,7 +422,7 @@ void observing_pass(struct jvm_thread *thread, struct point point)
     if (!observer_enter(thread))
         return;
     observed(thread)->pending.op = OP_NONE;
-    if (is_access && credit > 0 && is_within(WINDOW_EVENTS))
+    if (is_access && credit > 0 && is_in_window())
         write_detail(thread, point.site);
     if (credit > 0)
         add_credit(thread, is_access ? -ACCESS_COST : -1);
@@ -425,7 +459,7 @@ static void write_pause(struct jvm_thread *thread, const struct site *site)
     } else if (site->kind == SITE_INPUT || site->kind == SITE_RECEIVED) {
         step.op = OP_INPUT;
         observer_write(&step);
-    } else if (is_within(WINDOW_EVENTS) && is_worth_telling(step.op) && site->kind != SITE_PAUSE) {
+    } else if (is_in_window() && is_worth_telling(step.op) && site->kind != SITE_PAUSE) {
         step.pending = step.op;
         step.op = OP_PREEMPT;
         observer_write(&step);
@@ -439,34 +473,15 @@ static void pausing(struct thread_state *state, struct point point)
     enum site_kind kind = point.site->kind;
     bool may_block = kind == SITE_MONITOR_ENTER || kind == SITE_INPUT || kind == SITE_RECEIVED;
 
-    observer_enter(thread);
-    if (!self->waiting.op && (may_block || is_within(WINDOW_EVENTS)) && !is_plumbing(point.site))
+    if (!observer_enter(thread))
+        return;
+    if (!self->waiting.op && (may_block || is_in_window()) && !is_plumbing(point.site))
         write_pause(thread, point.site);
     credit = credit < TURN_CREDIT ? TURN_CREDIT : credit;
     observer_leave(thread);
 }
 
 /* Starting and ending */
-
-static uint64_t find_climax(const struct manifest *manifest)
-{
-    struct error error;
-    struct schedule_reader *reader =
-        manifest->exception_count ? schedule_open(agent.options.in, &error) : NULL;
-    uint64_t *done = memory_new(manifest->thread_count, sizeof *done);
-    uint64_t count = 0;
-    struct record record;
-
-    while (reader && schedule_next(reader, &record, &error)) {
-        count += record.events - done[record.thread];
-        done[record.thread] = record.events;
-        if (record.type == RECORD_VALUE && manifest->sites[record.site].kind == SITE_UNCAUGHT)
-            break;
-    }
-    free(done);
-    schedule_close(reader);
-    return reader && manifest->outcome == OUTCOME_EXCEPTION ? count : manifest->events;
-}
 
 void observing_load(const struct manifest *manifest)
 {
@@ -483,7 +498,9 @@ void observing_load(const struct manifest *manifest)
     for (uint32_t i = 0; i < manifest->thread_count; i++)
         timeline_name_thread(observer.writer, i, manifest->threads[i].name);
     detector = race_detector_new(RACE_LOCATION_BITS);
-    climax = find_climax(manifest);
+    window_find(agent.options.in, manifest);
+    is_recording = !manifest->explored;
+    is_livelock = manifest->outcome == OUTCOME_LIVELOCK;
     agent.rewriting.watch = true;
     agent.rewriting.observed = true;
 }
@@ -504,6 +521,6 @@ void observing_finish(void)
 {
     struct error error;
 
-    if (observer.writer && !timeline_finish(observer.writer, &error))
+    if (observer.writer && !atomic_exchange(&is_over, true) && !timeline_finish(observer.writer, &error))
         agent_remark("%s", error.message);
 }

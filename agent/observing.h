@@ -6,8 +6,7 @@
  *   observed_locks.c   knows who holds what, and the calls of java.util.concurrent's locks
  *   observed_end.c     describes exceptions, and what each thread waits for at a standstill
  *
- * Threads, locks and waits are written throughout. Accesses, preemptions and races are written in a window
- * of events that ends just after the first exception, or else with the run.
+ * Threads, locks and waits are written throughout, and the rest where observed_window.h says.
  *
  * Unless the agent has the option `timeline`, none of these does anything.
  */

@@ -57,8 +57,11 @@ bool detail_replay_draft(const struct replay_request *request, struct verdict *v
     struct replay_request observed = *request;
     struct detail detail = {0};
     bool has_followed = false;
+    /* A livelock's timeline ends soon after the livelock begins. */
+    bool is_short =
+        request->manifest->events <= UNASKED_EVENTS || request->manifest->outcome == OUTCOME_LIVELOCK;
 
-    if (make_room(&detail, error)) {
+    if (is_short && make_room(&detail, error)) {
         observed.timeline = detail.path;
         has_followed = verdict_obtain(&observed, verdict, error) && verdict->outcome != OUTCOME_DIVERGED;
         if (has_followed)

@@ -45,10 +45,14 @@ static char *site_text(const struct timeline_place *place, const struct timeline
 }
 
 static void print_counts(const struct terminal *terminal, enum style style,
-                         const struct lock_profile *profile, const struct lock_counts *counts)
+                         const struct lock_profile *profile, const struct lock_row *row,
+                         const struct lock_counts *counts)
 {
-    terminal_print(terminal, style, 0, "%*" PRIu64 "%*" PRIu64 "%*" PRIu64, NUMBER_WIDTH,
-                   counts->acquisitions, NUMBER_WIDTH, counts->contended, NUMBER_WIDTH, counts->handovers);
+    char *contended = memory_format("%s%" PRIu64, row->is_estimated ? "~" : "", counts->contended);
+
+    terminal_print(terminal, style, 0, "%*" PRIu64 "%*s%*" PRIu64, NUMBER_WIDTH, counts->acquisitions,
+                   NUMBER_WIDTH, contended, NUMBER_WIDTH, counts->handovers);
+    free(contended);
     if (has_real_times(profile))
         terminal_print(terminal, style, 0, "%*.1f", NUMBER_WIDTH,
                        (double)counts->blocked_nanos / NANOS_PER_MILLI);
@@ -60,7 +64,7 @@ static void print_row(const struct terminal *terminal, const struct lock_profile
     const struct timeline_label *label = row->lock.label;
     char *name = name_of(row);
 
-    print_counts(terminal, STYLE_PLAIN, profile, &row->counts);
+    print_counts(terminal, STYLE_PLAIN, profile, row, &row->counts);
     if (has_real_times(profile))
         terminal_print(terminal, STYLE_PLAIN, 0, "%*.1f", NUMBER_WIDTH,
                        (double)row->counts.held_nanos / NANOS_PER_MILLI);
@@ -71,7 +75,7 @@ static void print_row(const struct terminal *terminal, const struct lock_profile
         char *site = site_text(row->sites[i]->place, row->sites[i]->called);
         size_t more = i + 1 == SITES_SHOWN ? row->site_count - SITES_SHOWN : 0;
 
-        print_counts(terminal, STYLE_FAINT, profile, &row->sites[i]->counts);
+        print_counts(terminal, STYLE_FAINT, profile, row, &row->sites[i]->counts);
         terminal_line(terminal, STYLE_PLAIN, more ? "%*s    %s (and %zu more)" : "%*s    %s",
                       has_real_times(profile) ? NUMBER_WIDTH : 0, "", site, more);
         free(site);
@@ -125,8 +129,13 @@ static void print_cycles(const struct terminal *terminal, const struct lock_prof
 
 void lock_profile_print(const struct terminal *terminal, const struct lock_profile *profile)
 {
-    if (!profile->row_count) {
-        terminal_line(terminal, STYLE_PLAIN, "No lock was taken.");
+    size_t shown = 0;
+    bool is_estimated = false;
+
+    while (shown < profile->row_count && shown < ROWS_SHOWN && lock_row_matters(profile->rows[shown]))
+        is_estimated |= profile->rows[shown++]->is_estimated;
+    if (!shown && !profile->cycles.count) {
+        terminal_line(terminal, STYLE_PLAIN, "The program's code took no lock.");
         return;
     }
     terminal_print(terminal, STYLE_HEADING, 0, "%*s%*s%*s", NUMBER_WIDTH, "Acquired", NUMBER_WIDTH,
@@ -135,11 +144,14 @@ void lock_profile_print(const struct terminal *terminal, const struct lock_profi
         terminal_print(terminal, STYLE_HEADING, 0, "%*s%*s", NUMBER_WIDTH, "Blocked ms", NUMBER_WIDTH,
                        "Held ms");
     terminal_line(terminal, STYLE_HEADING, "  Lock, and its sites");
-    for (size_t i = 0; i < profile->row_count && i < ROWS_SHOWN; i++)
+    for (size_t i = 0; i < shown; i++)
         print_row(terminal, profile, profile->rows[i]);
-    if (profile->row_count > ROWS_SHOWN)
+    if (profile->row_count > shown)
         terminal_line(terminal, STYLE_FAINT, "and %zu more lock%s, which --json lists",
-                      profile->row_count - ROWS_SHOWN, summary_plural(profile->row_count - ROWS_SHOWN));
+                      profile->row_count - shown, summary_plural(profile->row_count - shown));
+    if (is_estimated)
+        terminal_line(terminal, STYLE_FAINT,
+                      "~ is an estimate: hand-overs of a monitor between threads that ran at the same time");
     print_cycles(terminal, profile);
 }
 
@@ -165,6 +177,7 @@ static void add_row(struct json *json, const struct lock_profile *profile, const
     json_string(json, "field", *row->lock.label->field ? row->lock.label->field : NULL);
     json_unsigned(json, "size", row->lock.label->size);
     add_counts(json, profile, &row->counts);
+    json_boolean(json, "contention_is_estimated", row->is_estimated);
     if (has_real_times(profile))
         json_unsigned(json, "held_nanos", row->counts.held_nanos);
     json_begin_array(json, "sites");

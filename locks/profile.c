@@ -89,6 +89,8 @@ static void count_step(struct lock_profile *profile, const struct timeline_step 
                                         : row->last_owner != THREAD_NONE && row->last_owner != step->thread;
         counts.blocked_nanos = step->op == OP_LOCK ? nanos : 0;
         row->last_owner = step->thread;
+        counts.contended = counts.handovers && step->flags & STEP_CLOSE_BEHIND && !step->since.index;
+        row->is_estimated |= counts.contended;
     }
     add_counts(&row->counts, counts);
     add_counts(&site_of(profile, row, step->stack)->counts, counts);
@@ -107,13 +109,12 @@ static int compare_counts(const void *one_item, const void *other_item)
     return compare_numbers(one->contended, other->contended) ?: compare_numbers(one->handovers, other->handovers) ?: compare_numbers(one->acquisitions, other->acquisitions);
 }
 
-/* A lock that only the JDK's own code took comes after the program's, unless it held a thread up. */
 static int compare_rows(const void *one_item, const void *other_item)
 {
     const struct lock_row *one = *(struct lock_row *const *)one_item;
     const struct lock_row *other = *(struct lock_row *const *)other_item;
 
-    return compare_numbers(one->is_programs || one->counts.contended, other->is_programs || other->counts.contended) ?: compare_counts(one_item, other_item) ?: compare_numbers(timeline_object_key(other->lock), timeline_object_key(one->lock));
+    return compare_numbers(lock_row_matters(one), lock_row_matters(other)) ?: compare_counts(one_item, other_item) ?: compare_numbers(timeline_object_key(other->lock), timeline_object_key(one->lock));
 }
 
 static void sort(struct lock_profile *profile)

@@ -37,12 +37,20 @@ struct lock_row {
     bool is_many;
     /* The program's code was on the stack of some acquisition. */
     bool is_programs;
+    /* Its contention counts steps with STEP_CLOSE_BEHIND too. */
+    bool is_estimated;
     uint32_t last_owner;
     struct lock_site *first_site;
     /* Once the profile has been read, the busiest first. */
     struct lock_site **sites;
     size_t site_count;
 };
+
+/* A lock that only the JDK's own code took comes after the others, unless it held a thread up. */
+static inline bool lock_row_matters(const struct lock_row *row)
+{
+    return row->is_programs || row->counts.contended;
+}
 
 struct lock_profile {
     struct timeline_reader *reader;

@@ -112,3 +112,10 @@ bool lull_is_livelock(const struct lull *lull)
 {
     return lull->steps >= livelock_steps(lull);
 }
+
+uint64_t lull_of_livelock(uint64_t steps)
+{
+    return steps >= LIVELOCK_STEPS              ? LIVELOCK_STEPS
+           : steps >= LIVELOCK_STEPS_IF_WAITING ? LIVELOCK_STEPS_IF_WAITING
+                                                : 0;
+}

@@ -47,3 +47,6 @@ void lull_end(struct lull *lull);
 bool lull_is_long(const struct lull *lull);
 bool lull_is_nearly_livelock(const struct lull *lull);
 bool lull_is_livelock(const struct lull *lull);
+
+/* How many of its last steps a run of this many, which ended in a livelock, spent in the lull; or 0. */
+uint64_t lull_of_livelock(uint64_t steps);

@@ -31,11 +31,21 @@ bool action_is_programs(const struct action *action)
     return action->user && action->user->place->origin != CODE_JDK;
 }
 
+static int compare_to_index(const void *index, const void *step)
+{
+    uint64_t wanted = *(const uint64_t *)index;
+    uint64_t found = ((const struct timeline_step *)step)->index;
+
+    return (wanted > found) - (wanted < found);
+}
+
 uint32_t actions_find(const struct actions *actions, struct timeline_link link)
 {
-    uint64_t position = actions->step_count ? link.index - actions->steps[0].index : 0;
+    const struct timeline_step *step =
+        link.index ? bsearch(&link.index, actions->steps, actions->step_count, sizeof *step, compare_to_index)
+                   : NULL;
 
-    return link.index && position < actions->step_count ? actions->action_of[position] : NO_ACTION;
+    return step ? actions->action_of[step - actions->steps] : NO_ACTION;
 }
 
 bool step_stands_out(const struct timeline_step *step)
@@ -143,6 +153,7 @@ static uint32_t place_step(struct actions *actions, const struct timeline_step *
                           .steps = 1,
                           .rounds = 1,
                           .rival = NO_ACTION,
+                          .overwritten = NO_ACTION,
                           .previous = *latest};
     struct action *last = find_call(actions, &next, previous != NO_ACTION ? previous : *latest);
 

@@ -24,6 +24,8 @@ struct action {
     const struct timeline_text *written;
     /* An action that it races with. */
     uint32_t rival;
+    /* Another thread's write that came between its thread's last read and this write. */
+    uint32_t overwritten;
     /* Its thread's action before it. */
     uint32_t previous;
 
@@ -33,7 +35,7 @@ struct action {
 };
 
 struct actions {
-    /* Consecutive steps of a timeline. */
+    /* Steps of a timeline, in their order. */
     const struct timeline_step *steps;
     size_t step_count;
     /* For each step, its action or NO_ACTION. */

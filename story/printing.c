@@ -17,8 +17,10 @@ enum {
     HOLDS_SHOWN = 3,
     CALLERS_SHOWN = 3,
     THREAD_WIDTH = 36,
-    PLACE_WIDTH = 52,
+    PLACE_WIDTH = 64,
 };
+
+#define WHERE "Where < called from"
 
 /* Places */
 
@@ -51,6 +53,27 @@ static char *where(const struct timeline_frame *stack, int callers)
         callers--;
     }
     return memory_text_close(&text);
+}
+
+/* Such as "Bank.java:12 balance < 40". The fault is often in the caller of a small method. */
+static char *where_briefly(const struct timeline_frame *stack)
+{
+    const struct timeline_frame *user = timeline_user_frame(stack);
+    const struct timeline_frame *caller = user ? timeline_user_frame(user->caller) : NULL;
+    char *place = where(stack, 0);
+
+    if (!caller || caller->place->origin != CODE_USER)
+        return place;
+    bool is_same_file =
+        name_equals(caller->place->source_file, user->place->source_file) && caller->place->line;
+    if (is_same_file && caller->place->line == user->place->line)
+        return place;
+    char *from =
+        is_same_file ? memory_format("%" PRIu32, caller->place->line) : timeline_place_text(caller->place);
+    char *text = memory_format("%s < %s", place, from);
+    free(from);
+    free(place);
+    return text;
 }
 
 /* Exceptions */
@@ -226,7 +249,7 @@ static void fit_columns(struct columns *columns, const struct story *story, cons
 {
     for (const struct story_line *line = lines; line < lines + count; line++) {
         char *thread = timeline_thread_text(story->reader, line->step.thread);
-        char *place = where(line->step.stack, 0);
+        char *place = where_briefly(line->step.stack);
         int digits = snprintf(NULL, 0, "%" PRIu64, line->step.event);
 
         columns->event = digits > columns->event ? digits : columns->event;
@@ -243,7 +266,7 @@ static void print_lines(const struct terminal *terminal, const struct story *sto
     for (const struct story_line *line = lines; line < lines + count; line++) {
         const struct timeline_step *step = &line->step;
         char *thread = timeline_thread_text(story->reader, step->thread);
-        char *place = where(step->stack, 0);
+        char *place = where_briefly(step->stack);
 
         terminal_print(terminal, STYLE_FAINT, 0, "%c %*" PRIu64 "  ", line->follows_gap ? ':' : ' ',
                        columns.event, step->event);
@@ -270,7 +293,7 @@ static bool has_gaps(const struct story *story)
 
 void story_print(const struct terminal *terminal, const struct story *story, const struct manifest *manifest)
 {
-    struct columns columns = {strlen("Event"), strlen("Thread"), strlen("Where")};
+    struct columns columns = {strlen("Event"), strlen("Thread"), strlen(WHERE)};
 
     if (story->failure_count) {
         print_failure(terminal, story, manifest);
@@ -286,7 +309,7 @@ void story_print(const struct terminal *terminal, const struct story *story, con
     if (story->line_count) {
         fputc('\n', terminal->out);
         terminal_line(terminal, STYLE_HEADING, "  %*s  %-*s  %-*s  What%s", columns.event, "Event",
-                      columns.thread, "Thread", columns.place, "Where",
+                      columns.thread, "Thread", columns.place, WHERE,
                       has_gaps(story) ? " (a \":\" marks where steps are left out)" : "");
         print_lines(terminal, story, columns, story->lines, story->line_count);
     }

@@ -38,6 +38,8 @@ enum {
 enum {
     READERS = 4,
     VISITS = 1000,
+    /* A line of one thread's is told this often at most. */
+    REPEATS = 4,
     /* What a failing or preempted thread did just before counts even if no other thread had a part in it. */
     CONTEXT_ACTIONS = 6,
     CONTEXT_LINES = 16,
@@ -49,8 +51,14 @@ enum {
 struct thing {
     uint32_t writer;
     const struct timeline_step *write;
-    uint32_t readers[READERS];
+    /* The latest read of each of some threads, since they last wrote it. */
+    struct reading {
+        uint32_t action;
+        const struct timeline_step *step;
+    } readings[READERS];
     uint32_t reader_count;
+    /* The latest write that undid one which its thread had not seen. */
+    uint32_t blind_write;
     uint32_t links;
 };
 
@@ -84,6 +92,8 @@ struct graph {
     size_t frontier_count;
     bool *has_seed;
     size_t chosen;
+    /* No access is missing from this step up to the one in hand. */
+    uint64_t unbroken_from;
 };
 
 static void add_link(struct graph *graph, uint32_t from, uint32_t to, uint32_t length,
@@ -126,38 +136,77 @@ static struct thing *thing_of(struct graph *graph, const struct timeline_step *s
 
     if (!thing) {
         thing = memory_new(1, sizeof *thing);
-        thing->writer = NO_ACTION;
+        thing->writer = thing->blind_write = NO_ACTION;
         table_put(&graph->things, key, thing);
     }
     return thing;
+}
+
+static struct reading *reading_of(struct thing *thing, uint32_t thread)
+{
+    for (uint32_t i = 0; i < thing->reader_count; i++) {
+        if (thing->readings[i].step->thread == thread)
+            return &thing->readings[i];
+    }
+    return NULL;
+}
+
+static bool is_since_write(const struct thing *thing, const struct reading *reading)
+{
+    return !thing->write || reading->step->index > thing->write->index;
 }
 
 static void note_read(struct graph *graph, struct thing *thing, uint32_t action,
                       const struct timeline_step *step)
 {
     struct action *items = graph->actions->items;
-    uint32_t place = 0;
+    struct reading *reading = reading_of(thing, step->thread);
 
-    if (thing->write && step->value && items[thing->writer].step == thing->write)
+    if (thing->write && step->value && items[thing->writer].step == thing->write &&
+        thing->write->index >= graph->unbroken_from)
         items[thing->writer].written = step->value;
-    while (place < thing->reader_count && items[thing->readers[place]].step->thread != step->thread)
-        place++;
-    if (place == thing->reader_count || thing->readers[place] != action)
+    if (!reading || reading->action != action || !is_since_write(thing, reading)) {
         relate(graph, thing->writer, action, THROUGH_MEMORY, thing);
-    place -= place == READERS;
-    thing->reader_count += place == thing->reader_count;
-    thing->readers[place] = action;
+        if (thing->blind_write != NO_ACTION)
+            add_link(graph, action, thing->blind_write, THROUGH_MEMORY, NULL);
+    }
+    if (!reading)
+        reading =
+            &thing->readings[thing->reader_count < READERS ? thing->reader_count++ : step->index % READERS];
+    *reading = (struct reading){action, step};
+}
+
+/* A thread that reads a thing and then writes it may lose what another wrote in between. */
+static void note_blind_write(struct graph *graph, struct thing *thing, uint32_t action,
+                             const struct reading *reading)
+{
+    struct action *item = &graph->actions->items[action];
+
+    if (item->step->op != OP_WRITE || item->steps > 1 || is_since_write(thing, reading) ||
+        reading->step->index < graph->unbroken_from || !action_is_programs(item))
+        return;
+    item->overwritten = thing->writer;
+    thing->blind_write = action;
+    add_link(graph, action, reading->action, ACROSS_PAUSE, NULL);
+    add_link(graph, action, thing->writer, ACROSS_PAUSE, NULL);
 }
 
 static void note_write(struct graph *graph, struct thing *thing, uint32_t action,
                        const struct timeline_step *step, uint32_t length)
 {
+    struct reading *own = reading_of(thing, step->thread);
+
     relate(graph, thing->writer, action, length, thing);
-    for (uint32_t i = 0; i < thing->reader_count; i++)
-        relate(graph, thing->readers[i], action, length, thing);
+    for (uint32_t i = 0; i < thing->reader_count; i++) {
+        if (is_since_write(thing, &thing->readings[i]))
+            relate(graph, thing->readings[i].action, action, length, thing);
+    }
+    if (own) {
+        note_blind_write(graph, thing, action, own);
+        *own = thing->readings[--thing->reader_count];
+    }
     thing->writer = action;
     thing->write = step;
-    thing->reader_count = 0;
 }
 
 static void note_step(struct graph *graph, const struct timeline_step *step, uint32_t action)
@@ -347,6 +396,7 @@ static uint32_t rank_of(const struct graph *graph, uint32_t action, const uint32
     const struct action *items = graph->actions->items;
     const struct timeline_step *step = items[action].step;
     uint32_t rank = graph->nodes[action].distance;
+    int repeats = 0;
 
     if (!items[action].called && (step->op == OP_UNLOCK || step->op == OP_LOCK))
         rank += step->op == OP_UNLOCK ? FOR_UNLOCK : FOR_LOCK;
@@ -354,9 +404,13 @@ static uint32_t rank_of(const struct graph *graph, uint32_t action, const uint32
         rank += FOR_NO_LINK;
     if (!graph->nodes[action].is_telling)
         rank += FOR_NO_CHANGE;
-    for (size_t i = 0; i < picked_count && step->op != OP_PREEMPT; i++)
-        rank += items[picked[i]].user->place == items[action].user->place ? FOR_EACH_REPEAT : 0;
-    return rank;
+    for (size_t i = 0; i < picked_count && step->op != OP_PREEMPT; i++) {
+        if (items[picked[i]].user->place == items[action].user->place) {
+            rank += FOR_EACH_REPEAT;
+            repeats += items[picked[i]].step->thread == step->thread;
+        }
+    }
+    return repeats < REPEATS ? rank : UINT32_MAX;
 }
 
 /* It sorts what it picks to the front. */
@@ -369,6 +423,8 @@ static void choose_nearest(struct graph *graph, uint32_t *near, size_t count, si
             best =
                 rank_of(graph, near[i], near, picked) < rank_of(graph, near[best], near, picked) ? i : best;
         uint32_t action = near[best];
+        if (rank_of(graph, action, near, picked) == UINT32_MAX)
+            return;
         near[best] = near[picked];
         choose(graph, near[picked] = action, wanted);
     }
@@ -399,6 +455,8 @@ void actions_choose(struct actions *actions, const uint32_t *seeds, size_t seed_
     uint32_t near[VISITS];
 
     for (size_t i = 0; i < actions->step_count; i++) {
+        if (actions->steps[i].flags & STEP_AFTER_GAP)
+            graph.unbroken_from = actions->steps[i].index;
         if (actions->action_of[i] != NO_ACTION)
             note_step(&graph, &actions->steps[i], actions->action_of[i]);
     }

@@ -9,6 +9,7 @@
 enum {
     /* The story looks back at least this far from the failure, and at most twice as far. */
     KEPT_STEPS = 1 << 16,
+    TURN_END_STEPS = 1 << 10,
     LINES = 22,
     /* The drawing of a standstill takes its share of the screen. */
     LINES_AT_STANDSTILL = 16,
@@ -21,6 +22,7 @@ struct tail {
     struct timeline_step *steps;
     size_t count;
     size_t capacity;
+    size_t turn_start;
 };
 
 static bool is_standstill(const struct story *story)
@@ -28,13 +30,25 @@ static bool is_standstill(const struct story *story)
     return story->outcome == OUTCOME_DEADLOCK || story->outcome == OUTCOME_LIVELOCK;
 }
 
+/* The middle of a long turn goes first, so that the switches before it stay within reach. */
 static void keep(struct tail *tail, const struct timeline_step *step)
 {
-    if (tail->count == 2 * (size_t)KEPT_STEPS) {
-        memcpy(tail->steps, tail->steps + KEPT_STEPS, KEPT_STEPS * sizeof *step);
-        tail->count = KEPT_STEPS;
+    size_t size = sizeof *step;
+
+    if (tail->count && tail->steps[tail->count - 1].thread != step->thread)
+        tail->turn_start = tail->count;
+    if (tail->count - tail->turn_start == 4 * (size_t)TURN_END_STEPS) {
+        struct timeline_step *middle = tail->steps + tail->turn_start + TURN_END_STEPS;
+        memmove(middle, middle + 2 * (size_t)TURN_END_STEPS, TURN_END_STEPS * size);
+        middle->flags |= STEP_AFTER_GAP;
+        tail->count -= 2 * (size_t)TURN_END_STEPS;
     }
-    tail->steps = memory_grow(tail->steps, &tail->capacity, tail->count + 1, sizeof *step);
+    if (tail->count == 2 * (size_t)KEPT_STEPS) {
+        memcpy(tail->steps, tail->steps + KEPT_STEPS, KEPT_STEPS * size);
+        tail->count = KEPT_STEPS;
+        tail->turn_start -= KEPT_STEPS;
+    }
+    tail->steps = memory_grow(tail->steps, &tail->capacity, tail->count + 1, size);
     tail->steps[tail->count++] = *step;
 }
 

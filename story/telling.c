@@ -120,7 +120,12 @@ char *action_text(const struct timeline_reader *reader, const struct actions *ac
         print_own_action(out, reader, action);
     if (action->rounds > 1)
         fprintf(out, ", %" PRIu32 " times", action->rounds);
-    if (rival && rival->user && action->user)
+    if (action->overwritten != NO_ACTION) {
+        print_and_free(out, " [over a write by \"",
+                       timeline_thread_text(reader, actions->items[action->overwritten].step->thread));
+        fputs("\" that it has not seen]", out);
+    } else if (rival && rival->user && action->user) {
         print_race(out, action->user->place, rival->user->place);
+    }
     return memory_text_close(&text);
 }

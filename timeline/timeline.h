@@ -171,7 +171,14 @@ enum timeline_flag {
     STEP_LIVE = 1 << 7,
     /* An OP_NOTIFY or OP_NOTIFY_ALL for which no thread was waiting. */
     STEP_UNHEARD = 1 << 8,
-    TIMELINE_FLAGS = (1 << 9) - 1
+    /*
+     * A recording does not note when a thread blocks on a monitor. This OP_LOCK began a turn, which means
+     * that another thread may have had the monitor within the same few milliseconds.
+     */
+    STEP_CLOSE_BEHIND = 1 << 9,
+    /* An access before which some were left out. */
+    STEP_AFTER_GAP = 1 << 10,
+    TIMELINE_FLAGS = (1 << 11) - 1
 };
 
 /* An earlier step. */

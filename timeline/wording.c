@@ -14,7 +14,7 @@ static const struct {
     const char *does;
     const char *to_do;
 } WORDS[TIMELINE_OPS] = {
-    [OP_NONE] = {"none", "runs", "go on"},
+    [OP_NONE] = {"none", "runs on", "go on"},
     [OP_START] = {"start", "starts", "start"},
     [OP_INTERRUPT] = {"interrupt", "interrupts", "interrupt"},
     [OP_UNPARK] = {"unpark", "unparks", "unpark"},
