@@ -59,6 +59,7 @@ static void write_place(struct json *json, const struct timeline_place *place, c
     json_shown(json, "at", at);
     json_unsigned(json, "line", place->line);
     json_boolean(json, "isUser", place->origin == CODE_USER);
+    json_boolean(json, "isJdk", place->origin == CODE_JDK);
     json_unsigned(json, "source", source ? source->id : 0);
     json_end(json);
     free(at);

@@ -3,11 +3,6 @@
 /** As in the style sheet. */
 const ROW_HEIGHT = 22;
 
-/** @param {Step} step */
-function numberOf(step) {
-    return data.isReplay ? `#${step.event}` : String(data.first + step.row);
-}
-
 class StoryList {
     /**
      * @param {HTMLElement} box
@@ -87,11 +82,11 @@ class StepList {
 
         this.content.replaceChildren(...inSight.map((step, offset) => {
             const isSwitch = this.shown[first + offset - 1]?.thread !== step.thread;
-            const row =
-                element('div', isSwitch ? 'row switch' : 'row', element('span', 'faint', numberOf(step)),
-                        element(isSwitch ? 'b' : 'span', isSwitch ? '' : 'faint', step.thread.name),
-                        element('span', toneOf(step), step.text),
-                        element('span', 'at', placeOf(step.userFrame)?.at ?? ''));
+            const row = element('div', isSwitch ? 'row switch' : 'row',
+                                element('span', 'faint', `#${numberOf(step)}`),
+                                element(isSwitch ? 'b' : 'span', isSwitch ? '' : 'faint', step.thread.name),
+                                element('span', toneOf(step), step.text),
+                                element('span', 'at', placeOf(step.userFrame)?.at ?? ''));
 
             row.id = `step-${step.row}`;
             row.style.top = `${(first + offset) * ROW_HEIGHT}px`;

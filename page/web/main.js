@@ -1,10 +1,5 @@
 /* Ties the views to one selection, and to the buttons and keys. */
 
-/** The page opens on at most so many steps before the failure, and on at least so many. */
-const OPENING_STEPS = {
-    most: 120,
-    least: 16
-};
 const ZOOM_FACTOR = 2;
 
 const chart = new Chart(byId('chart'), layRun(!data.isReplay), select);
@@ -31,19 +26,15 @@ function select(step) {
         kernelChart?.reveal(step.thread, bar.from);
 }
 
-/** Shows as much of the story as fits, up to the failure. A run that passed is shown whole. */
+/** A run that passed is shown whole. */
 function goHome() {
-    const told = story.flatMap(({step}) => step ? [step.row] : []);
-    const {position} = chart.scene;
+    const {first, last} = openingRows();
 
-    chart.fit();
-    if (data.hasFailed && steps.length) {
-        const last = failure?.op === 'fail' ? failure.row : steps.length - 1;
-        const first =
-            Math.min(last - OPENING_STEPS.least, ...told.filter(row => row >= last - OPENING_STEPS.most));
-        chart.fit(position(steps[Math.max(0, first)]), position(steps[last]));
-    }
-    select(failure ?? steps[data.hasFailed ? steps.length - 1 : 0]);
+    if (data.hasFailed && steps.length)
+        chart.fit(chart.scene.position(steps[first]), chart.scene.position(steps[last]));
+    else
+        chart.fit();
+    select(failure ?? steps[data.hasFailed ? last : 0]);
 }
 
 /** @param {boolean} isStory */

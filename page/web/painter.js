@@ -116,8 +116,8 @@ class Painter {
             }
             pen.box(box.x, box.y, box.width - (box.width > 4 ? 1 : 0), box.height, bar.fill,
                     bar.kind === 'blocked' && box.width > 4 ? 'failure' : '');
-            if (right - textX > 36 && bar.height > 10 &&
-                !(bar.y === lane.base && bar.step?.chapter && left > chart.gutter))
+            if (right - textX > 48 && bar.height > 10 &&
+                !(lane.isOpen && bar.y === lane.base && bar.step?.chapter && left > chart.gutter))
                 pen.text(label, textX, y + 0.5, Math.min(right, chart.width) - textX - 9,
                          bar.kind === 'wait' ? 'faint' : 'text', SMALL_FONT);
         }
@@ -138,12 +138,18 @@ class Painter {
         ]);
 
         for (const arrow of shown) {
-            const isPlain = arrow.tone === 'edge';
-            const matters = !isPlain || isChosen(arrow) || arrow.to.chapter > 0;
-            this.pen.context.globalAlpha = matters ? 1 : inSight.length > 25 ? 0.3 : 0.65;
-            this.pen.arrow(chart.pointOf(arrow.from), chart.pointOf(arrow.to),
-                           isPlain && isChosen(arrow) ? 'accent' : arrow.tone, matters ? 1.75 : 1,
-                           arrow.tone === 'race' ? [5, 3] : [], arrow.to.chapter ? BADGE_RADIUS + 3 : 6);
+            const {from, to, tone, bar} = arrow;
+            const matters = tone !== 'edge' || isChosen(arrow) || (from.chapter && to.chapter);
+            const [start, end] = [chart.pointOf(from), chart.pointOf(to)];
+            const lane = scene.laneOf.get(to.thread);
+            const tip = bar && lane ? {x: start.x, y: chart.yOf(lane) + bar.y} : end;
+
+            this.pen.context.globalAlpha = matters ? 1 : inSight.length > 12 ? 0.25 : 0.55;
+            this.pen.arrow(start, tip, tone === 'edge' && isChosen(arrow) ? 'accent' : tone,
+                           matters ? 1.75 : 1, tone === 'race' ? [5, 3] : [],
+                           bar            ? 0 :
+                               to.chapter ? BADGE_RADIUS + 1 :
+                                            6);
         }
         this.pen.context.globalAlpha = 1;
     }
@@ -294,11 +300,20 @@ class Painter {
                      data.isReplay ? 'event' :
                                      'step',
                  14, 10, chart.gutter, 'faint', SMALL_FONT);
+        let previous = -Infinity;
         for (let tick = Math.max(0, Math.ceil(chart.positionAt(chart.gutter) / spacing)) * spacing;
              tick <= last; tick += spacing) {
-            const label = scene.isTimed ? duration(tick, spacing) : steps[tick] ? numberOf(steps[tick]) : '';
-            pen.box(chart.xOf(tick), AXIS_HEIGHT - 7, 1, 6, 'faint');
-            pen.text(label, chart.xOf(tick) + 4, 10, Infinity, 'faint', SMALL_FONT);
+            const step =
+                scene.isTimed ? undefined : steps[firstThat(steps, step => scene.position(step) >= tick)];
+            // A step that is no event has the number of an earlier one, which would only confuse here.
+            if (step && numberOf(step) <= previous)
+                continue;
+            const x = chart.xOf(step ? scene.position(step) : tick);
+
+            previous = step ? numberOf(step) : previous;
+            pen.box(x, AXIS_HEIGHT - 7, 1, 6, 'faint');
+            pen.text(step ? String(previous) : duration(tick, spacing), x + 4, 10, Infinity, 'faint',
+                     SMALL_FONT);
         }
         this.targets.push({x: 0, y: 0, width: chart.width, height: AXIS_HEIGHT, tip: () => ''});
     }

@@ -73,7 +73,7 @@ class Pen {
     }
 
     /**
-     * Stops short of both points by `gap`, to leave their marks in sight.
+     * Leaves and arrives upright, so that it runs between the lanes and not along them. It stops `gap` short.
      * @param {{x: number, y: number}} from
      * @param {{x: number, y: number}} to
      * @param {string} colour
@@ -82,19 +82,19 @@ class Pen {
      * @param {number} gap
      */
     arrow(from, to, colour, width, dashes, gap) {
-        const angle = Math.atan2(to.y - from.y, to.x - from.x);
-        const tipX = to.x - gap * Math.cos(angle);
-        const tipY = to.y - gap * Math.sin(angle);
-        const head = 4 + 2 * width;
+        const down = Math.sign(to.y - from.y);
+        const tip = to.y - down * gap;
+        const neck = tip - down * (3 + 2 * width);
+        const middle = (from.y + neck) / 2;
 
         this.path(colour, width, dashes, path => {
-            path.moveTo(from.x + gap * Math.cos(angle), from.y + gap * Math.sin(angle));
-            path.lineTo(tipX, tipY);
+            path.moveTo(from.x, from.y);
+            path.bezierCurveTo(from.x, middle + down * 8, to.x, middle - down * 8, to.x, neck);
         });
         this.path(colour, 1, [], path => {
-            path.moveTo(tipX, tipY);
-            for (const turn of [-0.45, 0.45])
-                path.lineTo(tipX - head * Math.cos(angle + turn), tipY - head * Math.sin(angle + turn));
+            path.moveTo(to.x, tip);
+            path.lineTo(to.x - 1.5 - width, neck);
+            path.lineTo(to.x + 1.5 + width, neck);
             path.closePath();
         }, colour);
     }

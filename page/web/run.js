@@ -7,7 +7,8 @@
  *     races: number, other: number]} StepRow
  * @typedef {[kind: number, thread: number, start: number, length: number, event: number,
  *     waker: number]} KernelRow
- * @typedef {{method: string, at: string, line: number, isUser: boolean, source: number}} Place
+ * @typedef {{method: string, at: string, line: number, isUser: boolean, isJdk: boolean, source: number}}
+ * Place
  * @typedef {{path: string, lines: Record<number, string>}} Source
  * @typedef {{kinds: string[], spans: KernelRow[], missing: number}} Kernel
  * @typedef {object} Data
@@ -86,6 +87,23 @@ function addSpan(thread, kind, object, text, begin) {
     return span;
 }
 
+/** @param {Span} span */
+function isWait(span) {
+    return span.kind === 'wait' || span.kind === 'blocked';
+}
+
+/**
+ * A thread that is stuck waits from there on, whether or not it had begun to.
+ * @param {Step} step
+ * @param {number} text
+ */
+function prolongWait(step, text) {
+    const wait = step.thread.spans.filter(isWait).pop();
+    if (wait)
+        wait.end ??= step;
+    step.opens = addSpan(step.thread, step.thread.isInCycle ? 'blocked' : 'wait', 0, text, step);
+}
+
 function readSteps() {
     const earlier = new Map(data.held.map(
         ([thread, object, index]) => [index, addSpan(threads[thread], 'hold', object, object)]));
@@ -124,6 +142,8 @@ function readSteps() {
             paused.end = step;
         if (opens)
             step.opens = addSpan(thread, data.spanKinds[opens], object, label, step);
+        if (step.op === 'stuck')
+            prolongWait(step, text);
         if (step.race)
             step.race.race ??= step;
         thread.steps.push(step);
@@ -164,6 +184,14 @@ function timeOf(span) {
 }
 
 /**
+ * Its event, or outside a replay its index.
+ * @param {Step} step
+ */
+function numberOf(step) {
+    return data.isReplay ? step.event : data.first + step.row;
+}
+
+/**
  * @param {number} frame
  * @returns {Place|undefined}
  */
@@ -201,7 +229,7 @@ function obstacleOf(step) {
  * @param {Step} step
  */
 function toneOf(step) {
-    if (step.op === 'fail' || step.op === 'stuck')
+    if (step.op === 'fail' || (step.op === 'stuck' && (step.thread.isInCycle || !data.cycle.length)))
         return 'failure';
     return step.race ? 'race' : step.op === 'preempt' ? 'preempted' : '';
 }
@@ -215,7 +243,7 @@ function search(query) {
 
     for (const word of query.toLowerCase().split(/\s+/).filter(word => word)) {
         if (/^#\d+$/.test(word)) {
-            found = found.filter(step => step.event === Number(word.slice(1)));
+            found = found.filter(step => numberOf(step) === Number(word.slice(1)));
             continue;
         }
         const has = (/** @type {string} */ text) => text.toLowerCase().includes(word);

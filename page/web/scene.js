@@ -21,7 +21,7 @@
  * @property {Bar[]} bars
  * @property {Step[]} marks
  *
- * @typedef {{from: Step, to: Step, tone: string}} Arrow
+ * @typedef {{from: Step, to: Step, tone: string, bar?: Bar}} Arrow With a bar, it points at that.
  *
  * @typedef {object} Scene
  * @property {Lane[]} lanes
@@ -40,6 +40,11 @@ const SIZES = {
 /** With more threads than this, only the lanes of the story are open at first. */
 const FEW_THREADS = 8;
 const HOLD_COLOURS = 6;
+/** The page opens on at most so many steps before the failure, and on at least so many. */
+const OPENING_STEPS = {
+    most: 600,
+    least: 12
+};
 
 const storyThreads = new Set([failure?.thread, ...story.map(chapter => chapter.thread)]);
 
@@ -108,8 +113,14 @@ function layLane(thread, scene, colourOf) {
             step: begin
         });
     }
-    for (const kind of ['hold', 'method'])
-        bottom = stackBars(bars.filter(bar => bar.kind === kind), bottom, sizes);
+    const holds = bars.filter(bar => bar.kind === 'hold');
+    // What the JDK locks for its own ends, such as the stream that it prints a stack trace to, gets little
+    // room.
+    const isMinor = (/** @type {Bar} */ {step}) => step && !step.chapter && placeOf(step.userFrame)?.isJdk;
+
+    bottom = stackBars(holds.filter(bar => !isMinor(bar)), bottom, sizes);
+    bottom = stackBars(holds.filter(isMinor), bottom, SIZES.folded);
+    bottom = stackBars(bars.filter(bar => bar.kind === 'method'), bottom, sizes);
     const height = Math.ceil(bottom) + 2 * sizes.gap;
     return {
         thread,
@@ -122,20 +133,48 @@ function layLane(thread, scene, colourOf) {
     };
 }
 
-function findArrows() {
-    /** @type {Arrow[]} */
-    const arrows = [];
-
+/** @param {Scene} scene */
+function addArrows({arrows, laneOf}) {
     for (const step of steps) {
-        const obstacle = step.op === 'stuck' && step.thread.isInCycle ?
-            obstacleOf(step) ?? step.other?.steps[step.other.steps.length - 1] :
-            undefined;
-        if (obstacle)
-            arrows.push({from: step, to: obstacle, tone: 'failure'});
+        const other = step.op === 'stuck' && step.thread.isInCycle ? step.other : undefined;
+        const taking = other && obstacleOf(step);
+        const to = taking ?? other?.steps[other.steps.length - 1];
+
+        if (to)
+            arrows.push({
+                from: step,
+                to,
+                tone: 'failure',
+                bar: taking && laneOf.get(to.thread)?.bars.find(bar => bar.step === to)
+            });
         else if (step.after)
             arrows.push({from: step.after, to: step, tone: step.race === step.after ? 'race' : 'edge'});
     }
-    return arrows;
+}
+
+/** The rows that the page opens on: as much of the story as is near the failure. */
+function openingRows() {
+    const last = failure?.op === 'fail' ? failure.row : steps.length - 1;
+    const told = steps.slice(Math.max(0, last - OPENING_STEPS.most), last + 1).filter(step => step.chapter);
+    return {
+        first: Math.max(0, Math.min(last - OPENING_STEPS.least, told[0]?.row ?? last)),
+        last,
+        told: told.length
+    };
+}
+
+/**
+ * Each step is a unit wide, but those of the story are wider, so that they stand apart in the opening view.
+ */
+function positionsInOrder() {
+    const {first, last, told} = openingRows();
+    const storyWidth = Math.max(2, 2 * (last - first) / Math.max(told, 6));
+    let position = 0;
+
+    return steps.map(step => position += !step.row                   ? 0 :
+                         step.chapter || steps[step.row - 1].chapter ? storyWidth /
+                             (step.chapter && steps[step.row - 1].chapter ? 1 : 2) :
+                                                                       1);
 }
 
 /**
@@ -151,10 +190,11 @@ function addLane(scene, lane) {
 
 /** @param {boolean} isTimed */
 function layRun(isTimed) {
-    const position = (/** @type {Step} */ step) => isTimed ? step.nanos : step.row;
-    const extent = steps.reduce((last, step) => Math.max(last, position(step)), 1);
+    const positions = isTimed ? steps.map(step => step.nanos) : positionsInOrder();
+    const position = (/** @type {Step} */ step) => positions[step.row];
+    const extent = positions.reduce((last, next) => Math.max(last, next), 1);
     /** @type {Scene} */
-    const scene = {lanes: [], laneOf: new Map(), arrows: findArrows(), extent, isTimed, position};
+    const scene = {lanes: [], laneOf: new Map(), arrows: [], extent, isTimed, position};
 
     /** @type {Map<number, string>} */
     const colours = new Map();
@@ -170,18 +210,18 @@ function layRun(isTimed) {
             colourOf(step.object);
     for (const thread of laneThreads)
         addLane(scene, layLane(thread, scene, colourOf));
+    addArrows(scene);
     return scene;
 }
 
 /**
- * The step by which a thread began to wait at this event, if the timeline has it.
- * @param {Thread} thread
+ * The step that began the wait which a thread is in at this event, if the timeline has it.
+ * @param {Span[]} waits The thread's.
  * @param {number} event
  */
-function waitAt(thread, event) {
-    const index = firstThat(thread.steps, step => step.event > event);
-    return thread.steps.slice(Math.max(0, index - 3), index)
-        .find(step => event && step.event === event && step.opens);
+function waitAt(waits, event) {
+    const wait = waits[firstThat(waits, span => (span.begin?.event ?? 0) > event) - 1];
+    return event && event <= (wait?.end?.event ?? Infinity) ? wait?.begin : undefined;
 }
 
 /**
@@ -197,6 +237,8 @@ function layKernel(kernel) {
     /** @type {Map<Thread, Bar[]>} */
     const barsOf = new Map([...laneThreads, ...threads].map(thread => [thread, []]));
 
+    const waits = threads.map(({spans}) => spans.filter(isWait));
+
     for (const [kind, thread, from, nanos, event, waker] of kernel.spans) {
         barsOf.get(threads[thread])?.push({
             from,
@@ -207,7 +249,7 @@ function layKernel(kernel) {
             kind: 'kernel',
             fill: fills[kind] ?? 'method',
             label: kernel.kinds[kind] + (waker ? `, woken by ${threads[waker - 1].name}` : ''),
-            step: waitAt(threads[thread], event),
+            step: waitAt(waits[thread], event),
         });
         scene.extent = Math.max(scene.extent, from + nanos);
     }

@@ -253,7 +253,7 @@ void browser_press(struct browser *browser, const char *key)
 
     call(browser, "Input.dispatchKeyEvent",
          memory_format("\"type\":\"keyDown\",\"key\":\"%s\",\"text\":\"%s\",\"modifiers\":%d", name,
-                       name[1] ? "" : name, is_shifted ? MODIFIER_SHIFT : 0));
+                       strlen(name) == 1 ? name : "", is_shifted ? MODIFIER_SHIFT : 0));
     call(browser, "Input.dispatchKeyEvent", memory_format("\"type\":\"keyUp\",\"key\":\"%s\"", name));
 }
 

@@ -171,7 +171,7 @@ void sample_run_write(const char *path, const struct sample_run *run)
     char *message = memory_format("java.lang.AssertionError: the till is short%s", text);
     struct manifest manifest = {
         .outcome = OUTCOME_EXCEPTION, .directory = memory_string("/"), .java_version = memory_string("17")};
-    struct sample sample = {.dice = {run->seed},
+    struct sample sample = {.dice = {.seed = run->seed},
                             .workers = memory_new(run->workers + 1, sizeof *sample.workers)};
 
     assert_works(sample.writer = timeline_create(timeline, TIMELINE_FROM_REPLAY, &error));
