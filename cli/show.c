@@ -24,7 +24,8 @@ static bool run(struct invocation *invocation, struct error *error)
         invocation->outcome = manifest->outcome;
         shown = show_views_print(invocation, &input, detail.path, error) &&
                 show_files_write(invocation,
-                                 &(struct view_input){arguments->operand, input.path, manifest, detail.path},
+                                 &(struct view_input){arguments->operand, input.path, manifest, detail.path,
+                                                      verdict_on_recording(manifest)},
                                  error);
     }
     detail_close(&detail);

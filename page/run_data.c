@@ -3,7 +3,7 @@
 #include "common/memory.h"
 #include "page/code_data.h"
 #include "page/kernel_data.h"
-#include "report/summary.h"
+#include "page/story_data.h"
 #include "report/text_ids.h"
 #include "timeline/reader.h"
 #include "timeline/spans.h"
@@ -30,16 +30,14 @@ struct writing {
     uint64_t first_nanos;
 };
 
-static bool choose_window(const char *timeline, struct window *window, struct error *error)
+static bool choose_window(const char *timeline, uint64_t failure, struct window *window, struct error *error)
 {
     struct timeline_reader *reader = timeline_open(timeline, error);
-    uint64_t failure = 0;
 
     if (!reader)
         return false;
-    for (const struct timeline_step *step; (step = timeline_next(reader)); window->total++)
-        if (!failure && step->op == OP_FAIL)
-            failure = step->index;
+    while (timeline_next(reader))
+        window->total++;
     uint64_t last = failure && failure + STEPS_AFTER_FAILURE < window->total ? failure + STEPS_AFTER_FAILURE
                                                                              : window->total;
     window->first = last > PAGE_STEP_LIMIT ? last - PAGE_STEP_LIMIT + 1 : 1;
@@ -132,9 +130,13 @@ static void write_threads(struct json *json, const struct timeline_reader *reade
     uint32_t count = timeline_thread_count(reader);
 
     json_begin_array(json, "threads");
-    for (uint32_t thread = 0; thread < count || thread < manifest->thread_count; thread++)
-        json_shown(json, NULL,
-                   thread < count ? timeline_thread_name(reader, thread) : manifest->threads[thread].name);
+    for (uint32_t thread = 0; thread < count || thread < manifest->thread_count; thread++) {
+        char *name = thread < count ? timeline_thread_text(reader, thread)
+                                    : memory_string(manifest->threads[thread].name);
+
+        json_shown(json, NULL, name);
+        free(name);
+    }
     json_end(json);
     json_begin_array(json, "cycle");
     for (uint32_t thread = 0; thread < count; thread++)
@@ -158,20 +160,12 @@ static void write_names(struct json *json)
 static void write_facts(struct json *json, const struct view_input *input,
                         const struct timeline_reader *reader, const struct window *window)
 {
-    char *ending = summary_ending(input->manifest);
-    char *headline = memory_format("The run ended with %s", ending);
-
     json_shown(json, "name", basename(input->name));
-    json_shown(json, "headline", headline);
-    json_boolean(json, "hasFailed", input->manifest->outcome != OUTCOME_PASS);
+
     json_boolean(json, "isReplay", timeline_source(reader) == TIMELINE_FROM_REPLAY);
     json_boolean(json, "isWhole", timeline_is_whole(reader));
     json_unsigned(json, "first", window->first);
     json_unsigned(json, "total", window->total);
-    json_begin_array(json, "story");
-    json_end(json);
-    free(headline);
-    free(ending);
 }
 
 bool run_data_write(struct json *json, const struct view_input *input, const struct string_list *folders,
@@ -179,7 +173,9 @@ bool run_data_write(struct json *json, const struct view_input *input, const str
 {
     struct window window = {0};
     struct writing writing = {.json = json};
-    bool is_written = choose_window(input->timeline, &window, error) &&
+    uint64_t failure;
+    bool is_written = story_data_write(json, input, &failure, error) &&
+                      choose_window(input->timeline, failure, &window, error) &&
                       (writing.reader = timeline_open(input->timeline, error)) &&
                       write_steps(&writing, &window, error) && kernel_data_write(json, input, error);
 

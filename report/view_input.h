@@ -10,4 +10,6 @@ struct view_input {
     const struct manifest *manifest;
     /* For timeline_open(). */
     const char *timeline;
+    /* As a replay would report it, so that a worker's exception is a failure. */
+    enum outcome outcome;
 };

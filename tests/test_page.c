@@ -41,17 +41,17 @@ static int shown_event(void)
     return (int)ASK_NUMBER("byId('details').innerText.match(/Event (\\d+)/)[1]");
 }
 
+/* Some pixel within one of the place has the colour, since a thin line may blur over two. */
 static void assert_painted(const char *place, const char *colour)
 {
-    char *expected =
-        memory_string(ASK("getComputedStyle(document.body).getPropertyValue('--%s').trim()", colour));
-
     assert_string_equal(
-        ASK("(({x, y}) => '#' + [...chart.canvas.getContext('2d').getImageData(x, y, 1, 1).data]"
-            ".slice(0, 3).map(byte => byte.toString(16).padStart(2, 0)).join(''))(%s)",
-            place),
-        expected);
-    free(expected);
+        ASK("(({x, y}, wanted) => chart.canvas.getContext('2d').getImageData(x - 1, y, 3, 1).data"
+            ".some((_, at, bytes) => at %% 4 === 0 && [0, 1, 2].every(i => Math.abs(bytes[at + i] - "
+            "wanted[i]) < 40)))"
+            "(%s, getComputedStyle(document.body).getPropertyValue('--%s').match(/\\w\\w/g).map(hex => "
+            "parseInt(hex, 16)))",
+            place, colour),
+        "true");
 }
 
 static void open_schedule(const char *sources, bool prefers_dark)
@@ -87,9 +87,11 @@ static void the_programs_text_stays_text_and_nothing_is_requested(void **state)
     assert_shows("#details h2", "worker-1" MARKUP SHOWN_ESCAPES);
     assert_shows("#stack", "cash" MARKUP SHOWN_ESCAPES);
     assert_shows(".here", "line 31" MARKUP SHOWN_ESCAPES);
+    assert_shows("#story", "worker-1" MARKUP SHOWN_ESCAPES);
     browser_click(browser, "byId('steps-tab')");
     assert_shows("#steps", "worker-1" MARKUP SHOWN_ESCAPES);
     browser_click(browser, POINT_OF("failure"));
+    assert_shows("#tip", "the till is short" MARKUP SHOWN_ESCAPES);
     assert_holds("!window.ran && !document.images.length && document.scripts.length === 2");
     assert_int_equal(browser_requests(browser), 0);
 
@@ -110,7 +112,7 @@ static void clicks_and_keys_move_the_selection(void **state)
     (void)state;
     open_sample((struct sample_run){.workers = 3, .steps = 500, .later_steps = 200}, false);
     assert_int_equal(shown_event(), 501);
-    assert_painted("(({x, y}) => ({x, y: y - 4}))(chart.pointOf(failure))", "failure");
+    assert_painted("(({x, y}) => ({x: x - 7, y}))(chart.pointOf(failure))", "failure");
 
     browser_click(browser, POINT_OF("steps[494]"));
     assert_int_equal(shown_event(), 495);
@@ -199,6 +201,77 @@ static void a_long_run_keeps_the_steps_before_its_failure(void **state)
         "data.held.length > 0 && threads.every(({spans}) => spans.every(span => span.begin || span.end))");
 }
 
+static void the_kernel_has_its_own_chart_which_leads_to_the_steps(void **state)
+{
+    struct sample_run run = {.workers = 3, .steps = 500};
+
+    (void)state;
+    open_sample(run, false);
+    assert_holds("byId('kernel').hidden");
+    ASK("window.wait = threads[2].steps.filter(step => step.op === 'block')[1]");
+    int event = (int)ASK_NUMBER("wait.event");
+    struct span spans[] = {
+        {SPAN_ON_CPU, 1, 1000, .length = 9000},
+        {SPAN_PARK, 2, 2000, 5000, (uint64_t)ASK_NUMBER("threads[2].steps.indexOf(wait) + 1"), 1}};
+
+    run.spans = (struct spans){spans, .count = COUNT_OF(spans)};
+    open_sample(run, false);
+    browser_click(browser, "document.querySelector('#kernel summary')");
+    browser_click(browser,
+                  "(({x, y}) => ({x: x + 9, y: y + 5 + kernelChart.canvas.getBoundingClientRect().y}))"
+                  "(kernelChart.targets.find(target => target.tip().includes('parks')))");
+    assert_int_equal(shown_event(), event);
+    assert_string_equal(text_of("#tip"), "worker-2: parks, woken by worker-1, 5.00 µs");
+}
+
+static void open_bug(const char *name)
+{
+    const char *state = scratch_path(&scratch, "state");
+    char *class_path = example_class_path(name);
+
+    setenv("XDG_STATE_HOME", state, true);
+    struct process process =
+        PROCESS_RUN(TEST_COMMAND, "explore", "--jobs=1", "--seed=1", "--time=100", "-o",
+                    scratch_path(&scratch, "run.rws"), "--", jdk_list()->java, "-cp", class_path, name);
+
+    process_assert_status(&process, EXIT_FAILED);
+    process_free(&process);
+    free(class_path);
+    open_schedule("examples/java/bugs", false);
+}
+
+static void a_deadlock_opens_on_its_cycle(void **state)
+{
+    (void)state;
+    open_bug("SettingsCompareDeadlock");
+    assert_shows("#headline", "Deadlock: \"primary\" and \"standby\" wait for each other");
+    assert_shows("#details h2", "primary waits to lock Hashtable");
+    assert_shows(".here", "if (!mine.equals(other))");
+    assert_holds(
+        "story.every(({step}) => (({x}) => x > chart.gutter && x < chart.width)(chart.pointOf(step)))");
+    assert_painted("(({x, y}) => ({x, y: y + 26}))(chart.pointOf(failure))", "failure");
+
+    browser_click(browser, "document.querySelector('#details .link')");
+    assert_shows("#details h2", "standby locks Hashtable");
+    browser_click(browser, "document.querySelector('#story li:last-child button')");
+    assert_shows("#details h2", "standby waits to lock Hashtable");
+    browser_press(browser, "p");
+    assert_shows("#details h2", "primary waits to lock Hashtable");
+}
+
+static void a_race_leads_from_one_access_to_the_other(void **state)
+{
+    (void)state;
+    open_bug("LazyDigitTable");
+    assert_shows(".here", "throw new AssertionError");
+    browser_click(browser,
+                  POINT_OF("steps.find(step => step.race && step.race === step.after && step.chapter)"));
+    assert_shows("#details", "Races with");
+    assert_shows(".here", "if (!fixed && values != null)");
+    browser_press(browser, "b");
+    assert_shows(".here", "values = new int[128];");
+}
+
 static int start(void **state)
 {
     (void)state;
@@ -222,6 +295,9 @@ int main(void)
         cmocka_unit_test(the_view_zooms_and_moves),
         cmocka_unit_test(search_lists_the_matches_and_goes_through_them),
         cmocka_unit_test(a_long_run_keeps_the_steps_before_its_failure),
+        cmocka_unit_test(the_kernel_has_its_own_chart_which_leads_to_the_steps),
+        cmocka_unit_test(a_deadlock_opens_on_its_cycle),
+        cmocka_unit_test(a_race_leads_from_one_access_to_the_other),
     };
 
     return cmocka_run_group_tests(tests, start, stop);

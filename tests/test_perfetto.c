@@ -222,8 +222,9 @@ static void the_kernels_spans_begin_with_the_run_and_names_stay_text(void **stat
                            {SPAN_FUTEX_WAIT, 1, start + 20, .length = 50},
                            {SPAN_RUN_QUEUE, 1, start + 30, .length = 5}};
 
-    sample_run_write(schedule, &(struct sample_run){
-                                   .workers = 1, .text = "\033[2J\xff", .spans = {spans, .count = COUNT_OF(spans)}});
+    sample_run_write(schedule, &(struct sample_run){.workers = 1,
+                                                    .text = "\033[2J\xff",
+                                                    .spans = {spans, .count = COUNT_OF(spans)}});
     struct trace *trace = export(state, schedule);
 
     for (const struct span *span = spans; span < spans + COUNT_OF(spans); span++) {

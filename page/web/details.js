@@ -68,7 +68,8 @@ function describeStack(step) {
             made.after(source);
             source.scrollIntoView({block: 'nearest'});
         };
-        const made = button(place.isUser ? '' : 'faint', open, `${place.method}(${place.at})`);
+        const made =
+            button(place.isUser ? '' : 'faint', open, place.method, element('wbr', ''), `(${place.at})`);
 
         if (frame === step.userFrame && inner.children.length) {
             const summary = `in ${inner.lastChild?.textContent?.replace(/\(.*/, '')}`;

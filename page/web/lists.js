@@ -9,17 +9,25 @@ class StoryList {
      * @param {(step: Step) => void} choose
      */
     constructor(box, choose) {
+        let file = '';
+
         this.buttons = story.map(({step, thread, text}, index) => {
             const tone = step ? toneOf(step) : 'faint';
             const place = step && placeOf(step.userFrame);
+            const words =
+                element('span', 'words',
+                        element('span', '', element('b', '', thread.name), ' ', element('span', tone, text)));
             const made =
-                button('', () => step && choose(step),
-                       element('span', `badge ${tone}`, element('b', '', String(index + 1))),
-                       element('span', '', element('b', '', thread.name), ' ', element('span', tone, text)));
+                button(thread === story[index - 1]?.thread ? '' : 'switch', () => step && choose(step),
+                       element('span', `badge ${tone}`, element('b', '', String(index + 1))), words);
 
-            if (place)
-                made.append(element('span', 'line', element('span', 'at', `${place.at}  `),
-                                    element('code', '', lineOf(place) ?? '')));
+            if (place) {
+                // A file is named only where it changes.
+                const at = file && place.at.startsWith(file) ? place.at.slice(file.length - 1) : place.at;
+                file = place.at.match(/.*:/)?.[0] ?? '';
+                words.append(element('span', 'line', element('code', '', lineOf(place)?.trim() ?? ''),
+                                     element('span', 'at', at)));
+            }
             made.disabled = !step;
             box.append(element('li', '', made));
             return made;

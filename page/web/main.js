@@ -177,7 +177,10 @@ function describeRun() {
     if (!data.isWhole)
         facts.push('the timeline stops before the run did');
     document.title = `${data.name} · reweave`;
-    byId('headline').textContent = data.headline;
+    const names = new Intl.ListFormat('en').format(data.cycle.map(thread => `"${threads[thread].name}"`));
+
+    byId('headline').textContent =
+        data.cycle.length > 1 && !data.failure ? `Deadlock: ${names} wait for each other` : data.headline;
     byId('headline').className = data.hasFailed ? 'failure' : '';
     byId('facts').textContent = facts.join(' · ');
     byId('home').hidden = !data.hasFailed;

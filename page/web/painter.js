@@ -7,9 +7,54 @@
 
 const AXIS_HEIGHT = 20;
 const TICK_SPACING = 110;
-const BADGE_RADIUS = 8;
+const BADGE_RADIUS = 9;
+const BADGE_FONT = 'bold 10px system-ui, sans-serif';
+/** The lower row of labels is this far over a lane's line. */
+const LABEL_RISE = 19;
+const LABEL_HEIGHT = 15;
+const LABEL_MINIMUM = 60;
+const LABEL_LIMIT = 520;
 /** With more arrows in sight than this, only those that matter are drawn. */
 const ARROW_LIMIT = 150;
+
+/** The stretches of one row that labels have taken. */
+class LabelRow {
+    /**
+     * @param {number} left
+     * @param {number} right
+     */
+    constructor(left, right) {
+        this.taken = [[-Infinity, left], [right, Infinity]];
+    }
+
+    /** @param {number} x */
+    isFree(x) {
+        return !this.taken.some(([from, to]) => from <= x && x <= to);
+    }
+
+    /**
+     * A place beside `x`: on the right, unless that is too short and the left is longer.
+     * @param {number} x
+     * @param {number} wanted
+     */
+    find(x, wanted) {
+        const right = Math.min(...this.taken.map(([from]) => from > x ? from : Infinity)) - x - 8;
+        const left = x - Math.max(...this.taken.map(([, to]) => to < x ? to : -Infinity)) - 8;
+        const width = Math.min(wanted, Math.max(left, right));
+
+        return this.isFree(x) && width >= LABEL_MINIMUM ?
+            {from: right >= width ? x + 4 : x - 4 - width, width} :
+            undefined;
+    }
+
+    /**
+     * @param {number} from
+     * @param {number} width
+     */
+    take(from, width) {
+        this.taken.push([from - 6, from + width + 6]);
+    }
+}
 
 class Painter {
     /**
@@ -37,8 +82,11 @@ class Painter {
             this.paintBars(lane);
         }
         this.paintArrows();
-        for (const lane of lanes)
-            this.paintLabels(lane, this.paintMarks(lane));
+        for (const lane of lanes) {
+            const marks = this.paintMarks(lane);
+            if (lane.isOpen)
+                this.paintLabels(lane, marks);
+        }
         pen.box(0, 0, chart.gutter, chart.height, 'panel');
         for (const lane of lanes)
             this.paintName(lane);
@@ -58,7 +106,7 @@ class Painter {
 
     /** @param {number} position */
     clampedX(position) {
-        return clamp(this.chart.xOf(position), -10, this.chart.width + 10);
+        return clamp(this.chart.xOf(position), -50, this.chart.width + 50);
     }
 
     /**
@@ -138,20 +186,34 @@ class Painter {
         ]);
 
         for (const arrow of shown) {
-            const {from, to, tone, bar} = arrow;
-            const matters = tone !== 'edge' || isChosen(arrow) || (from.chapter && to.chapter);
-            const [start, end] = [chart.pointOf(from), chart.pointOf(to)];
-            const lane = scene.laneOf.get(to.thread);
-            const tip = bar && lane ? {x: start.x, y: chart.yOf(lane) + bar.y} : end;
+            const matters =
+                arrow.tone !== 'edge' || isChosen(arrow) || (arrow.from.chapter > 0 && arrow.to.chapter > 0);
 
-            this.pen.context.globalAlpha = matters ? 1 : inSight.length > 12 ? 0.25 : 0.55;
-            this.pen.arrow(start, tip, tone === 'edge' && isChosen(arrow) ? 'accent' : tone,
-                           matters ? 1.75 : 1, tone === 'race' ? [5, 3] : [],
-                           bar            ? 0 :
-                               to.chapter ? BADGE_RADIUS + 1 :
-                                            6);
+            this.pen.context.globalAlpha = matters ? 1 : inSight.length > 12 ? 0.25 : 0.5;
+            this.paintArrow(arrow, arrow.tone === 'edge' && isChosen(arrow) ? 'accent' : arrow.tone,
+                            matters ? 1.75 : 1);
         }
         this.pen.context.globalAlpha = 1;
+    }
+
+    /**
+     * It goes across at the foot of the upper lane, where it crosses no label.
+     * @param {Arrow} arrow
+     * @param {string} colour
+     * @param {number} width
+     */
+    paintArrow({from, to, tone, bar}, colour, width) {
+        const {chart} = this;
+        const [start, end] =
+            [from, to].map(step => ({...chart.pointOf(step), x: this.clampedX(this.scene.position(step))}));
+        const [fromLane, toLane] =
+            [from, to].map(step => /** @type {Lane} */ (this.scene.laneOf.get(step.thread)));
+        const upper = start.y < end.y ? fromLane : toLane;
+        const gap = Math.sign(end.y - start.y) * (to.chapter ? BADGE_RADIUS + 1 : 6);
+        const tip = bar ? {x: start.x, y: chart.yOf(toLane) + bar.y} : {x: end.x, y: end.y - gap};
+
+        this.pen.arrow(start, tip, chart.yOf(upper) + upper.height - 1 - from.row % 3 * 2, colour, width,
+                       tone === 'race' ? [5, 3] : []);
     }
 
     /**
@@ -203,8 +265,7 @@ class Painter {
         if (step.chapter) {
             const number = String(step.chapter);
             pen.circle(x, y, radius - 0.5, colour);
-            pen.text(number, x - pen.measure(number, `bold ${SMALL_FONT}`) / 2, y + 0.5, Infinity, 'back',
-                     `bold ${SMALL_FONT}`);
+            pen.text(number, x - pen.measure(number, BADGE_FONT) / 2, y + 0.5, Infinity, 'back', BADGE_FONT);
         } else if (isCrowded) {
             pen.box(x - 0.5, y - 3.5, 1, 7, toneOf(step) || 'edge');
         } else if (step.op === 'read' || step.op === 'write' || step.op === 'update') {
@@ -223,45 +284,54 @@ class Painter {
     }
 
     /**
-     * A label stands over its mark, to the right or else to the left, where no more important one does.
+     * A label stands over its mark, and stops short of the next one. That of the story or the selection may
+     * instead go on a flagpole in the row above, if nothing more important is there.
      * @param {Lane} lane
      * @param {Step[]} marks
      */
     paintLabels(lane, marks) {
         const {chart, pen} = this;
-        const y = chart.yOf(lane) + lane.base - 19;
+        const y = chart.yOf(lane) + lane.base - LABEL_RISE;
         const weight = (/** @type {Step} */ step) => step === chart.selected ? 3 :
             !step.chapter                                                    ? 0 :
             toneOf(step)                                                     ? 2 :
                                                                                1;
-        const xOf = (/** @type {Step} */ step) => chart.xOf(this.scene.position(step));
-        /** @type {[number, number][]} */
-        const taken = [[-Infinity, chart.gutter], [chart.width, Infinity]];
+        const xOf = (/** @type {Step|undefined} */ step) =>
+            step ? Math.min(chart.width, chart.pointOf(step).x) : chart.width;
+        const keys =
+            marks.filter(step => weight(step) && xOf(step) > chart.gutter && xOf(step) < chart.width);
+        const lower = new LabelRow(chart.gutter, chart.width);
+        const upper = new LabelRow(chart.gutter, chart.width);
 
-        if (!lane.isOpen)
-            return;
-        for (const [index, step] of [...marks.entries()].sort((a, b) => weight(b[1]) - weight(a[1]))) {
+        for (const step of [...keys].sort((a, b) => weight(b) - weight(a))) {
+            const text = step.op === 'stuck' ? step.text : story[step.chapter - 1]?.text ?? step.text;
+            const colour = toneOf(step) || 'text';
             const x = xOf(step);
-            const isKey = weight(step) > 0;
-            const next =
-                marks.slice(index + 1, isKey ? undefined : index + 2).find(other => !isKey || weight(other));
-            const limit =
-                Math.min(next ? xOf(next) : Infinity, ...taken.map(([from]) => from > x ? from : Infinity));
-            const start = Math.max(...taken.map(([, to]) => to < x ? to : -Infinity));
-            const [right, left] = [limit - x - 10, isKey ? x - start - 6 : 0];
-            if (Math.max(right, left) < 60 || taken.some(([from, to]) => from <= x && x <= to) ||
-                (!isKey && step.opens && step.opens.kind !== 'preempted'))
-                continue;
+            const wanted = Math.min(pen.measure(text, BOLD_FONT), LABEL_LIMIT);
+            const room = xOf(keys[keys.indexOf(step) + 1]) - x - 6;
+            const flag = room < wanted ? upper.find(x, wanted) : undefined;
 
-            const font = isKey ? BOLD_FONT : SMALL_FONT;
-            const wanted = Math.min(pen.measure(step.text, font), 520);
-            const goesRight = right >= wanted || right >= left;
-            const width = Math.min(wanted, goesRight ? right : left);
-            const from = goesRight ? x - 4 : x + 4 - width;
-
-            pen.text(step.text, from, y, width, isKey ? toneOf(step) || 'text' : 'faint', font, true);
-            taken.push([from - 2, from + width + 2]);
+            if (flag && flag.width > room + 20) {
+                pen.box(x - 0.5, y - LABEL_HEIGHT - 6, 1, LABEL_HEIGHT + LABEL_RISE - BADGE_RADIUS + 6,
+                        colour);
+                pen.text(text, flag.from, y - LABEL_HEIGHT, flag.width, colour, BOLD_FONT, true);
+                upper.take(flag.from, flag.width);
+            } else if (room >= LABEL_MINIMUM) {
+                pen.text(text, x - 4, y, room, colour, BOLD_FONT, true);
+                lower.take(x - 4, Math.min(room, wanted));
+            }
         }
+        marks.forEach((step, index) => {
+            const x = xOf(step);
+            const room = xOf(marks[index + 1]) - x - 6;
+            const hasLabelledBar = step.opens && step.opens.kind !== 'preempted';
+
+            const standsAlone = index === 0 || x - xOf(marks[index - 1]) >= 10;
+
+            if (!weight(step) && !hasLabelledBar && standsAlone && room >= 1.5 * LABEL_MINIMUM &&
+                lower.isFree(x))
+                pen.text(step.text, x - 4, y, room, 'faint', SMALL_FONT, true);
+        });
     }
 
     /** @param {Lane} lane */

@@ -73,28 +73,29 @@ class Pen {
     }
 
     /**
-     * Leaves and arrives upright, so that it runs between the lanes and not along them. It stops `gap` short.
+     * Leaves and arrives upright, and goes across at the height `across`.
      * @param {{x: number, y: number}} from
-     * @param {{x: number, y: number}} to
+     * @param {{x: number, y: number}} tip
+     * @param {number} across
      * @param {string} colour
      * @param {number} width
      * @param {number[]} dashes
-     * @param {number} gap
      */
-    arrow(from, to, colour, width, dashes, gap) {
-        const down = Math.sign(to.y - from.y);
-        const tip = to.y - down * gap;
-        const neck = tip - down * (3 + 2 * width);
-        const middle = (from.y + neck) / 2;
+    arrow(from, tip, across, colour, width, dashes) {
+        const neck = tip.y - Math.sign(tip.y - from.y) * (3 + 2 * width);
+        const turn = clamp(across, Math.min(from.y, neck), Math.max(from.y, neck));
+        const bend = clamp((tip.x - from.x) / 2, -24, 24);
 
         this.path(colour, width, dashes, path => {
             path.moveTo(from.x, from.y);
-            path.bezierCurveTo(from.x, middle + down * 8, to.x, middle - down * 8, to.x, neck);
+            path.quadraticCurveTo(from.x, turn, from.x + bend, turn);
+            path.lineTo(tip.x - bend, turn);
+            path.quadraticCurveTo(tip.x, turn, tip.x, neck);
         });
         this.path(colour, 1, [], path => {
-            path.moveTo(to.x, tip);
-            path.lineTo(to.x - 1.5 - width, neck);
-            path.lineTo(to.x + 1.5 + width, neck);
+            path.moveTo(tip.x, tip.y);
+            path.lineTo(tip.x - 1.5 - width, neck);
+            path.lineTo(tip.x + 1.5 + width, neck);
             path.closePath();
         }, colour);
     }

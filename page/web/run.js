@@ -15,6 +15,7 @@
  * @property {string} name
  * @property {string} headline
  * @property {boolean} hasFailed
+ * @property {number} failure The index of the step that failed, or 0.
  * @property {boolean} isReplay
  * @property {boolean} isWhole
  * @property {number} first The index of the page's first step.
@@ -30,7 +31,7 @@
  * @property {Place[]} places
  * @property {number} contextLines
  * @property {Source[]} sources
- * @property {{index: number, thread: number, text: string}[]} story
+ * @property {{index: number, thread: number, text: string}[]} story In any order, and with repeats.
  * @property {Kernel} [kernel]
  */
 
@@ -154,19 +155,25 @@ function readSteps() {
 
 const steps = readSteps();
 
-/** The story's steps are those of the whole run, so some may lie outside the page. */
-const story = data.story.map(({index, thread, text}, position) => {
-    /** @type {Step|undefined} */
-    const step = steps[index - data.first];
-    if (step)
-        step.chapter = position + 1;
-    return {step, thread: threads[thread], text};
-});
+/** The story is that of the whole run, so some of its steps may lie outside the page. */
+function readStory() {
+    const lines = data.story.sort((a, b) => a.index - b.index)
+                      .filter((line, at, all) => line.index !== all[at - 1]?.index);
 
-/** Where the page opens. */
-const failure = steps.find(step => step.op === 'fail') ??
-    steps.find(step => step.op === 'stuck' && step.thread.isInCycle) ??
-    steps.find(step => step.op === 'stuck' && step.chapter) ?? steps.find(step => step.op === 'stuck');
+    return lines.map(({index, thread, text}, at) => {
+        /** @type {Step|undefined} */
+        const step = steps[index - data.first];
+        if (step)
+            step.chapter = at + 1;
+        return {step, thread: threads[thread], text};
+    });
+}
+
+const story = readStory();
+
+/** @type {Step|undefined} Where the page opens. */
+const failure = steps[data.failure - data.first] ?? steps.find(step => step.op === 'stuck' && step.chapter) ??
+    steps.find(step => step.op === 'stuck');
 
 /** @param {Thread} thread */
 function hasFailed(thread) {
@@ -229,7 +236,7 @@ function obstacleOf(step) {
  * @param {Step} step
  */
 function toneOf(step) {
-    if (step.op === 'fail' || (step.op === 'stuck' && (step.thread.isInCycle || !data.cycle.length)))
+    if (step === failure || step.op === 'fail' || (step.op === 'stuck' && step.chapter))
         return 'failure';
     return step.race ? 'race' : step.op === 'preempt' ? 'preempted' : '';
 }

@@ -34,15 +34,16 @@
 
 /** A folded lane has thin bars and no labels for its steps, so that many threads fit on a screen. */
 const SIZES = {
-    open: {base: 31, onLine: 15, below: 15, gap: 2, levels: 12},
-    folded: {base: 9, onLine: 13, below: 3, gap: 1, levels: 3},
+    open: {height: 72, base: 44, onLine: 15, below: 15, gap: 2, levels: 12},
+    folded: {height: 20, base: 9, onLine: 13, below: 3, gap: 1, levels: 3},
 };
-/** With more threads than this, only the lanes of the story are open at first. */
 const FEW_THREADS = 8;
+/** At first only the lanes of the story are open, and no more than these. */
+const OPEN_LANES = 4;
 const HOLD_COLOURS = 6;
 /** The page opens on at most so many steps before the failure, and on at least so many. */
 const OPENING_STEPS = {
-    most: 600,
+    most: 5000,
     least: 12
 };
 
@@ -57,9 +58,10 @@ function orderThreads() {
 }
 
 const laneThreads = orderThreads();
-const openThreads =
-    new Set(laneThreads.filter(thread => laneThreads.length <= FEW_THREADS || storyThreads.has(thread))
-                .slice(0, FEW_THREADS));
+const openThreads = new Set(
+    laneThreads
+        .filter(thread => storyThreads.has(thread) || laneThreads.length <= (story.length ? 2 : OPEN_LANES))
+        .slice(0, OPEN_LANES));
 
 /**
  * Puts each bar on the first level that is free, and returns where the last level ends. A bar for which
@@ -86,10 +88,10 @@ function stackBars(bars, top, {below, gap, levels}) {
 /**
  * @param {Thread} thread
  * @param {Scene} scene
- * @param {(object: number) => string} colourOf
+ * @param {Map<number, string>} colours
  * @returns {Lane}
  */
-function layLane(thread, scene, colourOf) {
+function layLane(thread, scene, colours) {
     const isOpen = openThreads.has(thread);
     const sizes = isOpen ? SIZES.open : SIZES.folded;
     /** @type {Bar[]} */
@@ -100,7 +102,7 @@ function layLane(thread, scene, colourOf) {
         const {kind, label, object, begin, end} = span;
         const from = begin ? scene.position(begin) : -Infinity;
         const to = end ? scene.position(end) : Infinity;
-        const fill = kind === 'hold' ? colourOf(object) : kind;
+        const fill = kind === 'hold' ? colours.get(object) ?? 'hold-other' : kind;
         bars.push({
             kind,
             label,
@@ -121,7 +123,7 @@ function layLane(thread, scene, colourOf) {
     bottom = stackBars(holds.filter(bar => !isMinor(bar)), bottom, sizes);
     bottom = stackBars(holds.filter(isMinor), bottom, SIZES.folded);
     bottom = stackBars(bars.filter(bar => bar.kind === 'method'), bottom, sizes);
-    const height = Math.ceil(bottom) + 2 * sizes.gap;
+    const height = Math.ceil(Math.max(bottom + 3 * sizes.gap, sizes.height));
     return {
         thread,
         isOpen,
@@ -154,7 +156,7 @@ function addArrows({arrows, laneOf}) {
 
 /** The rows that the page opens on: as much of the story as is near the failure. */
 function openingRows() {
-    const last = failure?.op === 'fail' ? failure.row : steps.length - 1;
+    const last = failure && data.failure ? failure.row : steps.length - 1;
     const told = steps.slice(Math.max(0, last - OPENING_STEPS.most), last + 1).filter(step => step.chapter);
     return {
         first: Math.max(0, Math.min(last - OPENING_STEPS.least, told[0]?.row ?? last)),
@@ -188,6 +190,24 @@ function addLane(scene, lane) {
     scene.laneOf.set(lane.thread, lane);
 }
 
+/** One colour is one lock. Those of the story get theirs first, and then those that are held most often. */
+function colourLocks() {
+    /** @type {Map<number, number>} */
+    const weights = new Map();
+
+    for (const step of steps)
+        if (step.opens?.kind === 'hold')
+            weights.set(step.object,
+                        (weights.get(step.object) ?? 0) +
+                            (step.chapter                       ? steps.length :
+                                 placeOf(step.userFrame)?.isJdk ? 0 :
+                                                                  1));
+    return new Map([...weights]
+                       .sort((a, b) => b[1] - a[1])
+                       .slice(0, HOLD_COLOURS)
+                       .map(([object], rank) => [object, `hold-${rank}`]));
+}
+
 /** @param {boolean} isTimed */
 function layRun(isTimed) {
     const positions = isTimed ? steps.map(step => step.nanos) : positionsInOrder();
@@ -196,20 +216,10 @@ function layRun(isTimed) {
     /** @type {Scene} */
     const scene = {lanes: [], laneOf: new Map(), arrows: [], extent, isTimed, position};
 
-    /** @type {Map<number, string>} */
-    const colours = new Map();
-    const colourOf = (/** @type {number} */ object) => {
-        const colour = colours.get(object) ?? `hold-${colours.size % HOLD_COLOURS}`;
-        colours.set(object, colour);
-        return colour;
-    };
+    const colours = colourLocks();
 
-    // The locks of the story choose first, so that they differ.
-    for (const {step} of story)
-        if (step?.opens?.kind === 'hold')
-            colourOf(step.object);
     for (const thread of laneThreads)
-        addLane(scene, layLane(thread, scene, colourOf));
+        addLane(scene, layLane(thread, scene, colours));
     addArrows(scene);
     return scene;
 }

@@ -224,6 +224,8 @@ void browser_drag(struct browser *browser, const char *place, int pixels_right)
     struct point from = locate(browser, place);
     struct point to = {from.x + pixels_right, from.y};
 
+    call(browser, "Input.dispatchMouseEvent",
+         memory_format("\"type\":\"mouseMoved\",\"x\":%f,\"y\":%f", from.x, from.y));
     use_button(browser, "mousePressed", from);
     if (pixels_right)
         use_button(browser, "mouseMoved", to);

@@ -19,6 +19,7 @@ struct worker {
     enum timeline_op waiting;
     unsigned lock;
     unsigned depth;
+    uint64_t events;
 };
 
 struct sample {
@@ -31,10 +32,27 @@ struct sample {
     const struct timeline_frame *stacks[SAMPLE_LINES];
     const struct timeline_text *field, *method;
     struct timeline_link last_write;
+    /* The schedule has the same turns, and an event for each step. */
+    struct schedule_writer *schedule;
+    uint32_t running;
 };
+
+static void switch_to(struct sample *sample, uint32_t next)
+{
+    struct error error;
+    struct record record = SWITCH(sample->running, sample->workers[sample->running].events,
+                                  next == THREAD_NONE ? 0 : RECORD_ANY_EVENT, next);
+
+    record.has_check = true;
+    assert_works(schedule_append(sample->schedule, &record, &error));
+    sample->running = next;
+}
 
 static struct timeline_link append(struct sample *sample, struct timeline_step step)
 {
+    if (step.thread != sample->running)
+        switch_to(sample, step.thread);
+    sample->workers[step.thread].events++;
     step.event = ++sample->count;
     step.nanos = sample->count * SAMPLE_STEP_NANOS;
     step.stack = sample->stacks[(sample->count - 1) % SAMPLE_LINES];
@@ -175,6 +193,7 @@ void sample_run_write(const char *path, const struct sample_run *run)
                             .workers = memory_new(run->workers + 1, sizeof *sample.workers)};
 
     assert_works(sample.writer = timeline_create(timeline, TIMELINE_FROM_REPLAY, &error));
+    assert_works(sample.schedule = schedule_create(path, &error));
     add_names(&sample, text);
     start_workers(&sample, &manifest, run->workers, text);
     work_until(&sample, run->workers, run->steps);
@@ -188,10 +207,8 @@ void sample_run_write(const char *path, const struct sample_run *run)
     string_list_add(&manifest.command, "/no/java");
     manifest_add_builtin_sites(&manifest);
     manifest_add_exception(&manifest, FIRST_WORKER, message);
-    struct record end = SWITCH(THREAD_MAIN, 0, 0, THREAD_NONE);
-
-    end.has_check = true;
-    records_write(path, &manifest, &end, 1);
+    switch_to(&sample, THREAD_NONE);
+    assert_works(schedule_finish(sample.schedule, &manifest, &error));
     assert_works(timeline_store(timeline, path, &error));
     if (run->spans.count)
         assert_works(spans_store(&run->spans, path, &manifest, &error));
