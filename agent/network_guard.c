@@ -2,12 +2,12 @@
 
 #include "agent/agent.h"
 #include "common/address.h"
+#include "common/machine.h"
 #include "common/memory.h"
 #include "common/tasks.h"
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <semaphore.h>
@@ -167,7 +167,7 @@ static int install_filter(uint32_t action, unsigned flags)
 {
     struct sock_filter code[] = {
         LOAD(arch),
-        RETURN_UNLESS(AUDIT_ARCH_X86_64, SECCOMP_RET_ERRNO | ENOSYS),
+        RETURN_UNLESS(MACHINE_AUDIT_ARCH, SECCOMP_RET_ERRNO | ENOSYS),
         LOAD(nr),
         RETURN_IF(SYS_connect, action),
         RETURN_IF(SYS_sendmsg, action),

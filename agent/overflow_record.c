@@ -4,6 +4,7 @@
 #include "agent/jni_util.h"
 #include "agent/sites.h"
 #include "agent/stack.h"
+#include "common/machine.h"
 #include "common/memory.h"
 #include "common/table.h"
 #include "recorder/recorder.h"
@@ -83,14 +84,12 @@ static void add_frame(struct overflow *overflow, size_t *capacity, struct async_
  */
 static void read_stack(struct overflow *overflow, struct async_trace *trace, jint room, ucontext_t *context)
 {
-    greg_t *registers = context->uc_mcontext.gregs;
     size_t capacity = 0;
 
     async_get_call_trace(trace, room, context);
     bool has_own_frame = trace->count > 0;
     if (!has_own_frame) {
-        registers[REG_RIP] = *(greg_t *)jni_pointer(registers[REG_RSP]) - 1;
-        registers[REG_RSP] += sizeof(greg_t);
+        machine_return_to_call(context);
         async_get_call_trace(trace, room, context);
     }
     for (jint i = 0; i < trace->count; i++) {
@@ -124,8 +123,7 @@ static void on_fault(int signal, siginfo_t *info, void *opaque)
 {
     ucontext_t *context = opaque;
     uintptr_t address = (uintptr_t)info->si_addr;
-    struct jvm_thread *thread =
-        context->uc_mcontext.gregs[REG_RSP] - address < PROBE_REACH ? thread_current() : NULL;
+    struct jvm_thread *thread = MACHINE_STACK(context) - address < PROBE_REACH ? thread_current() : NULL;
 
     if (!thread || address < thread->state->stack_low || thread->state->muted >= MUTED_FOR_GOOD ||
         thread->is_between_chores) {
@@ -136,7 +134,7 @@ static void on_fault(int signal, siginfo_t *info, void *opaque)
     int saved_errno = errno;
     ucontext_t before = {.uc_mcontext = context->uc_mcontext};
     jvm_action.sa_sigaction(signal, info, context);
-    if (context->uc_mcontext.gregs[REG_RIP] != before.uc_mcontext.gregs[REG_RIP])
+    if (MACHINE_INSTRUCTION(context) != MACHINE_INSTRUCTION(&before))
         note_overflow(thread, &before);
     errno = saved_errno;
 }

@@ -2,7 +2,7 @@
 # of x86-64. Where any of that is missing, no_loader.c takes the loader's place and says so.
 
 BPF_CC ?= clang
-PROBES ?= $(shell [ "$$(uname -m)" = x86_64 ] && pkg-config --atleast-version=1.0 libbpf 2>/dev/null && \
+PROBES ?= $(shell $(CC) -dumpmachine | grep -q ^x86_64 && pkg-config --atleast-version=1.0 libbpf 2>/dev/null && \
     $(BPF_CC) -target bpf -fsyntax-only -x c /dev/null 2>/dev/null && echo 1)
 PROBES := $(PROBES)
 

@@ -2,6 +2,7 @@
  * The BPF programs. They only filter and report: all pairing and judging is done by the command, where it
  * can be tested without a kernel.
  */
+#include "common/machine.h"
 #include "common/marks.h"
 #include "probes/event.h"
 
@@ -21,11 +22,6 @@ struct task_struct {
     int tgid;
     __u64 start_time;
     struct task_struct *group_leader;
-} __attribute__((preserve_access_index));
-
-/* A system call's number and arguments on x86-64. */
-struct pt_regs {
-    unsigned long orig_ax, di, si, dx, r10, r8;
 } __attribute__((preserve_access_index));
 
 enum {
@@ -101,16 +97,16 @@ int BPF_PROG(on_call, struct pt_regs *registers, long number)
         return 0;
     }
     event.kind = KERNEL_FUTEX;
-    event.detail = registers->si & FUTEX_CMD_MASK;
-    event.address = registers->di;
+    event.detail = registers->MACHINE_ARGUMENT_2 & FUTEX_CMD_MASK;
+    event.address = registers->MACHINE_ARGUMENT_1;
     /* The second word is the one that the kernel changes. */
-    __u64 second_word = registers->r8;
+    __u64 second_word = registers->MACHINE_ARGUMENT_5;
     if (event.detail == FUTEX_WAKE_OP)
         event.address = second_word;
     if (event.detail == FUTEX_WAKE_BITSET && second_word == MARK_SIGNATURE) {
         event.kind = KERNEL_MARK;
-        event.detail = registers->dx;
-        event.other = registers->r10;
+        event.detail = registers->MACHINE_ARGUMENT_3;
+        event.other = registers->MACHINE_ARGUMENT_4;
     }
     report(event, state.checks_calls || (event.kind == KERNEL_MARK && event.detail == MARK_BEGIN));
     return 0;
@@ -119,7 +115,8 @@ int BPF_PROG(on_call, struct pt_regs *registers, long number)
 SEC("tp_btf/sys_exit")
 int BPF_PROG(on_return, struct pt_regs *registers)
 {
-    if (registers->orig_ax != __NR_futex || !futex_command_waits(registers->si & FUTEX_CMD_MASK))
+    if (registers->MACHINE_CALL_NUMBER != __NR_futex ||
+        !futex_command_waits(registers->MACHINE_ARGUMENT_2 & FUTEX_CMD_MASK))
         return 0;
     struct task_struct *task = bpf_get_current_task_btf();
 
