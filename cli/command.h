@@ -28,6 +28,8 @@ struct invocation {
     int exit_signal;
 };
 
+#define VERSION "0.1.0"
+
 struct command {
     struct syntax syntax;
     /* Its line in the list of subcommands. */
@@ -37,7 +39,8 @@ struct command {
 };
 
 extern const struct command command_record, command_replay, command_explore, command_shrink, command_show,
-    command_test, command_rewrite, command_verify, command_merge, command_stop, command_attach;
+    command_test, command_rewrite, command_verify, command_merge, command_stop, command_attach,
+    command_doctor;
 
 struct command_list {
     const struct command *const *items;

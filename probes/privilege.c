@@ -27,6 +27,16 @@ static bool has(const struct capabilities *own, int capability)
     return own->sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
 }
 
+const char *privilege_describe(void)
+{
+    struct capabilities own;
+
+    read_capabilities(&own);
+    if (has(&own, CAP_BPF))
+        return has(&own, CAP_PERFMON) ? "CAP_BPF and CAP_PERFMON" : "only CAP_BPF";
+    return has(&own, CAP_PERFMON) ? "only CAP_PERFMON" : "neither CAP_BPF nor CAP_PERFMON";
+}
+
 bool privilege_explain_refusal(struct error *error)
 {
     struct capabilities own;
