@@ -47,9 +47,10 @@ MAKEFLAGS += --no-print-directory
 all: $(COMMAND) $(AGENT) ## build the command and the agent
 
 help: ## show this text
-	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile junit/junit.mk | awk -F'|' '{ printf "  make %-17s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile junit/junit.mk packaging/packaging.mk | awk -F'|' '{ printf "  make %-17s %s\n", $$1, $$2 }'
 	@echo
 	@echo '  BUILD=DIR        build there instead of in build/'
+	@echo '  PREFIX=DIR       install there instead of in /usr/local; DESTDIR goes in front of it'
 	@echo '  BENCHES="a b"    run only bench/a.c and bench/b.c'
 	@echo '  WERROR=1         treat warnings as errors'
 	@echo '  SANITIZE=1       use ASan and UBSan, in build/sanitize/; `test` then runs the unit tests'
@@ -85,20 +86,13 @@ $(COMMAND): $(BUILD)/obj/cli/main.o $(MODULE_ARCHIVE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $^ $(LIBS) -o $@
 
-# The agent shares a process with whatever the program loads, so it exports only what the JVM looks up.
-$(BUILD)/gen/exports.map:
-	@mkdir -p $(@D)
-	echo '{ global: Agent_On*; Java_*; local: *; };' >$@
-
-$(AGENT): private LIBS += -Wl,--version-script=$(BUILD)/gen/exports.map
-$(AGENT): | $(BUILD)/gen/exports.map
-
-# The jar carries the libraries in lib/. Unlike a RUNPATH, this also holds for those that they need.
-$(COMMAND) $(AGENT): private LIBS += -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
+# lib/reweave/ has our own copies of libraries. Unlike a RUNPATH, this also holds for those that they need.
+$(COMMAND) $(AGENT): private LIBS += -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/reweave'
 
 include agent/agent.mk
 include page/page.mk
 include junit/junit.mk
+include packaging/packaging.mk
 
 # Java programs
 
@@ -172,7 +166,7 @@ include bench/peers/peers.mk
 
 SOURCE_FOLDERS := $(MODULES) $(wildcard agent tests bench examples junit)
 FORMATTED = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.java' -o -path 'page/*.js')
-SHELL_SCRIPTS = $(shell grep -rlIE '^.!.*\b(ba)?sh$$' .ci scripts $(SOURCE_FOLDERS))
+SHELL_SCRIPTS = $(shell grep -rlIE '^.!.*\b(ba)?sh$$' .ci scripts packaging $(SOURCE_FOLDERS))
 TIDIED := $(patsubst %.o,%.tidy,$(call objects,$(SOURCE_FOLDERS) tests/faults tests/support bench/peers))
 
 # Depending on the object brings in the headers, generated ones too.

@@ -22,6 +22,18 @@ $(EMBEDDERS): private BASE_CFLAGS += -Wa,-I$(dir $(filter %/.compiled,$^))
 $(BUILD)/obj/agent/capture_events.o: $(CAPTURE_BRIDGE)
 $(filter-out %/capture_events.o,$(EMBEDDERS)) $(BUILD)/obj/agent/sites.o $(BUILD)/obj/agent/stand_ins.o: $(BRIDGE)
 
-$(AGENT): $(call objects,agent) $(MODULE_ARCHIVE)
+# The agent shares a process with whatever the program loads. So it exports only what the JVM looks up, and
+# holds every library that comes as an archive. libzip does not; see packaging/copy-libraries and own_zlib.c.
+$(BUILD)/gen/exports.map:
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -shared -Wl,-z,defs -Wl,-z,nodelete $^ $(LIBS) -o $@
+	echo '{ global: Agent_On*; Java_*; local: *; };' >$@
+
+archive_of = $(or $(filter /%,$(shell $(CC) -print-file-name=$(1:-l%=lib%.a))),$(1))
+AGENT_LIBS = $(foreach word,$(LIBS) -lz,$(if $(filter -lyaml -ljson-c -lexpat -lxxhash -lzstd -lz,$(word)),$(call archive_of,$(word)),$(word)))
+link_agent = mkdir -p $(@D) && $(CC) $(CFLAGS) -shared -Wl,-z,defs,-z,nodelete,--exclude-libs,ALL \
+    -Wl,--version-script=$(BUILD)/gen/exports.map $(filter %.o %.a,$^) $(AGENT_LIBS) -o $@
+
+$(AGENT): $(call objects,agent) $(MODULE_ARCHIVE) $(BUILD)/gen/exports.map packaging/copy-libraries
+	$(link_agent)
+	rm -rf $(@D)/reweave
+	$(if $(SANITIZE),,CC='$(CC)' packaging/copy-libraries $@ $(@D)/reweave)

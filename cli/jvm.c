@@ -38,8 +38,14 @@ static char *name_agent(struct jvm *jvm, struct error *error)
 
     if (!path || !strchr(path, '='))
         return path;
-    char *alias = path_hold_open(path, &jvm->agent_file, error);
+    /* By way of its folder, so that the loader finds the libraries beside it. */
+    char *name = strrchr(path, '/');
 
+    *name++ = '\0';
+    char *folder = path_hold_open(path, &jvm->agent_file, error);
+    char *alias = folder ? memory_format("%s/%s", folder, name) : NULL;
+
+    free(folder);
     free(path);
     return alias;
 }

@@ -17,7 +17,7 @@ junit: ## install missing packages, and build the jar that tests need
 	@$(MAKE) $(JOBS) $(GLUE)
 
 install-jar: junit ## put that jar into the local Maven repository, or into MAVEN_REPOSITORY
-	@junit/install-jar $(GLUE) $(or $(MAVEN_REPOSITORY),$(HOME)/.m2/repository)
+	@junit/install-jar $(GLUE) "$${MAVEN_REPOSITORY:-$$HOME/.m2/repository}"
 
 # Joining strings by invokedynamic would add a tenth to the start of each test's JVM.
 $(GLUE_CLASSES): $(GLUE_SOURCES) $(BUILD)/flags
@@ -26,5 +26,5 @@ $(GLUE_CLASSES): $(GLUE_SOURCES) $(BUILD)/flags
 	    -cp $(subst $() ,:,$(FRAMEWORK_JARS)) -d $(@D) $(GLUE_SOURCES)
 	@touch $@
 
-$(GLUE): $(GLUE_CLASSES) $(COMMAND) $(AGENT) junit/make-jar $(shell find junit/resources -type f)
+$(GLUE): $(GLUE_CLASSES) $(COMMAND) $(AGENT) junit/make-jar packaging/bundle $(shell find junit/resources -type f)
 	JAVA_HOME='$(JAVA_HOME)' junit/make-jar $@ $(BUILD)

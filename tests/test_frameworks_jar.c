@@ -105,8 +105,8 @@ static void the_jar_carries_its_libraries(struct trial *trial)
     char *jar = realpath(BUILD_DIR "/lib/reweave-junit.jar", NULL);
 
     assert_contains(trial_run(trial, EXIT_PASSED, "java -jar %s --version", jar)->out, "reweave ");
-    const struct process *listing =
-        trial_run(trial, 0, "/usr/bin/find cache -name *reweave* -executable -type f -exec ldd {} ;");
+    const struct process *listing = trial_run(
+        trial, 0, "/usr/bin/find cache ( -name reweave -o -name libreweave.so ) -type f -exec ldd {} ;");
 
     assert_contains(listing->out, "libzip.so");
     for (const char *line = listing->out; (line = strstr(line, "\tlib")); line++) {
