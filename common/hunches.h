@@ -20,8 +20,8 @@ struct hunch {
     uint32_t first;
     uint32_t second;
     /*
-     * The lock is the same, and between the two another thread took it here. If this is 0, the thread
-     * still held the first lock, and others took such locks in an order that closes a cycle.
+     * The lock is the same, and between the two, or just before, another thread took it here. If this is 0,
+     * the thread still held the first lock, and others took such locks in an order that closes a cycle.
      */
     uint32_t intruder;
     /* How often the capture saw it. */

@@ -10,7 +10,7 @@
 enum {
     /* Locks that collide here forget each other's past. */
     HISTORIES = 1 << 14,
-    /* A window in which more threads than this came by is no narrow one. */
+    /* How many acquisitions of a lock count as close together. */
     HISTORY_LENGTH = 8,
     /* Bounds the time of the search for cycles. */
     NESTING_LIMIT = 2048,
@@ -82,9 +82,11 @@ static void note_intrusions(struct finder *finder, const struct timeline_step *s
         *history = (struct history){.object = object};
     while (own < history->count && history->latest[own].thread != step->thread)
         own++;
-    for (size_t i = 0; own < history->count && i < own; i++)
-        count(&finder->intrusions, INTRUSION_LIMIT,
-              (struct candidate){.hunch = {history->latest[own].place, place, history->latest[i].place}});
+    /* The harmful order is too rare to count on, so a thread that came just before the window counts too. */
+    for (size_t i = 0; own < history->count && i < history->count; i++)
+        if (history->latest[i].thread != step->thread)
+            count(&finder->intrusions, INTRUSION_LIMIT,
+                  (struct candidate){.hunch = {history->latest[own].place, place, history->latest[i].place}});
     history->count += history->count < HISTORY_LENGTH;
     memmove(history->latest + 1, history->latest, (history->count - 1) * sizeof *history->latest);
     history->latest[0] = (struct acquisition){step->thread, place};
