@@ -9,6 +9,7 @@
 #include "agent/capture_events.h"
 #include "agent/capture_notes.h"
 #include "agent/jni_util.h"
+#include "agent/tracing.h"
 #include "common/clock.h"
 #include "common/file_limit.h"
 #include "common/memory.h"
@@ -61,7 +62,6 @@ static void watch(void)
     int64_t length = area->settings.nanos;
     int64_t allowed_slices = 0;
 
-    area->phase = CAPTURE_WATCHING;
     for (; area->nanos < length && is_wanted(); capture_events_tick()) {
         int64_t slices = area->nanos * CAPTURE_SLICES / length + 1;
 
@@ -72,8 +72,33 @@ static void watch(void)
         if (slices > allowed_slices)
             capture_events_allow(capture.max_events * slices / CAPTURE_SLICES);
         allowed_slices = slices;
+        area->phase = CAPTURE_WATCHING;
         clock_sleep(TICK_NANOS);
     }
+}
+
+/* A method that only an earlier capture traced has no calls. */
+static note_id note_times(void)
+{
+    struct method_times times = tracing_snapshot();
+    note_id chain = 0;
+
+    for (const struct method_time *row = times.rows; row != times.rows + times.count; row++) {
+        uint64_t numbers[] = {
+            [CHAIN_NOTE_NEXT] = chain,
+            [TIME_NOTE_CALLS] = row->calls,
+            [TIME_NOTE_EXCEPTIONS] = row->exceptions,
+            [TIME_NOTE_UNFINISHED] = row->unfinished,
+            [TIME_NOTE_TOTAL] = row->total_nanos,
+            [TIME_NOTE_SELF] = row->self_nanos,
+            [TIME_NOTE_LONGEST] = row->longest_nanos,
+        };
+
+        if (row->calls)
+            chain = capture_note(numbers, COUNT_OF(numbers), (const char *[]){row->method, NULL}) ?: chain;
+    }
+    method_times_free(&times);
+    return chain;
 }
 
 /* Returns false if a thread may still write to the area. */
@@ -94,9 +119,13 @@ static bool run_capture(JNIEnv *env)
     area->first_dump = capture_dump(env);
     capture_classes_hook(env, area, is_wanted);
     capture_events_begin(area);
+    tracing_start(env);
     watch();
+    tracing_stop(env);
     bool is_left = capture_events_end();
 
+    if (agent.rewriting.trace.count)
+        area->times = note_times();
     if (capture_is_present(capture.file, CAPTURE_COMMAND))
         area->last_dump = capture_dump(env);
     area->phase = CAPTURE_RESTORING;

@@ -7,6 +7,7 @@
 #include "common/table.h"
 #include "rewriter/opcodes.h"
 #include "rewriter/rules.h"
+#include "rewriter/trace_hooks.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -15,7 +16,6 @@
 
 enum {
     BATCH_CLASSES = 64,
-    SYNCHRONIZED_MODIFIER = 0x20,
     LOCAL_REFERENCES = 16,
 };
 
@@ -29,7 +29,7 @@ enum {
 /* Rewriting holds this for reading, so that the patterns last, and no class is hooked after the end. */
 static pthread_rwlock_t hooking_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static bool is_hooking;
-static struct string_list include, exclude;
+static struct string_list include, exclude, trace;
 
 /* The hashes of the names of the classes that have hooks. */
 static pthread_mutex_t hooked_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -56,24 +56,33 @@ static jlong tag_of(JNIEnv *env, jobject loader)
     return tag;
 }
 
+static bool finds_class(JNIEnv *env, jobject loader, jclass wanted)
+{
+    jclass class = (*env)->GetObjectClass(env, wanted);
+    jmethodID for_name = (*env)->GetStaticMethodID(
+        env, class, "forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
+    char *text = class_name_to_dotted(jni_class_name(wanted));
+    jstring name = for_name ? (*env)->NewStringUTF(env, text) : NULL;
+    jobject found =
+        name ? (*env)->CallStaticObjectMethod(env, class, for_name, name, JNI_FALSE, loader) : NULL;
+
+    free(text);
+    return !jni_clear_exception(env) && (*env)->IsSameObject(env, found, wanted);
+}
+
 /*
- * The JVM remembers the answer. Otherwise the first hook would call the loader with one of the service's
+ * The JVM remembers the answers. Otherwise the first hook would call the loader with one of the service's
  * locks held, and would throw if the loader did not delegate.
  */
 static bool finds_bridge(JNIEnv *env, jobject loader)
 {
     jlong tag = tag_of(env, loader);
+    bool finds = true;
 
     if (tag != LOADER_UNTRIED)
         return tag == LOADER_FINDS_BRIDGE;
-    jclass class = (*env)->GetObjectClass(env, capture_events_bridge());
-    jmethodID for_name = (*env)->GetStaticMethodID(
-        env, class, "forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
-    jstring name = for_name ? (*env)->NewStringUTF(env, "java.lang.SyncPointRecorder") : NULL;
-    jobject found =
-        name ? (*env)->CallStaticObjectMethod(env, class, for_name, name, JNI_FALSE, loader) : NULL;
-    bool finds = !jni_clear_exception(env) && (*env)->IsSameObject(env, found, capture_events_bridge());
-
+    for (const jclass *bridge = capture_events_bridges(); *bridge && finds; bridge++)
+        finds = finds_class(env, loader, *bridge);
     (*agent.jvmti)->SetTag(agent.jvmti, loader, finds ? LOADER_FINDS_BRIDGE : LOADER_HIDES_BRIDGE);
     return finds;
 }
@@ -127,7 +136,7 @@ static bool may_use_monitor(jmethodID method)
     unsigned char *code;
 
     (*agent.jvmti)->GetMethodModifiers(agent.jvmti, method, &modifiers);
-    if (modifiers & SYNCHRONIZED_MODIFIER)
+    if (modifiers & ACC_SYNCHRONIZED)
         return true;
     if ((*agent.jvmti)->GetBytecodes(agent.jvmti, method, &size, &code) != JVMTI_ERROR_NONE)
         return false;
@@ -136,8 +145,21 @@ static bool may_use_monitor(jmethodID method)
     return may;
 }
 
+static bool is_traced(const char *class_name, jmethodID method, struct arena *arena)
+{
+    char *name;
+
+    if (!trace.count ||
+        (*agent.jvmti)->GetMethodName(agent.jvmti, method, &name, NULL, NULL) != JVMTI_ERROR_NONE)
+        return false;
+    bool is_named =
+        trace_names(&agent.rewriting.trace, class_name, class_name_is_jdk(class_name), name, arena);
+    jni_release(name);
+    return is_named;
+}
+
 /* A class that is not linked yet gives no methods, and so stays as it is. */
-static bool has_monitors(jclass class)
+static bool has_wanted_method(jclass class, const char *name, struct arena *arena)
 {
     jmethodID *methods;
     jint count;
@@ -146,7 +168,7 @@ static bool has_monitors(jclass class)
     if ((*agent.jvmti)->GetClassMethods(agent.jvmti, class, &count, &methods) != JVMTI_ERROR_NONE)
         return false;
     for (jint i = 0; i < count && !found; i++)
-        found = may_use_monitor(methods[i]);
+        found = may_use_monitor(methods[i]) || is_traced(name, methods[i], arena);
     jni_release(methods);
     return found;
 }
@@ -156,7 +178,7 @@ static bool wants_hooks(JNIEnv *env, jclass class, const char *name)
     struct arena arena = {0};
     struct class_rules rules = rules_for_capture(name, &arena);
     bool wants = !rule_set_find(&rules.methods, RULE_SKIP, name, "", "") &&
-                 (rules.methods.count || has_monitors(class));
+                 (rules.methods.count || has_wanted_method(class, name, &arena));
     jobject loader = NULL;
 
     arena_free(&arena);
@@ -252,6 +274,7 @@ void capture_classes_hook(JNIEnv *env, struct capture_area *area, bool (*goes_on
 {
     agent.rewriting.include = read_patterns(&include, area->settings.include);
     agent.rewriting.exclude = read_patterns(&exclude, area->settings.exclude);
+    agent.rewriting.trace = read_patterns(&trace, area->settings.trace);
     set_hooking(true);
     area->refused_classes = retransform_chosen(env, area, wants_hooks, goes_on);
 }

@@ -140,7 +140,7 @@ static note_id describe_thread(JNIEnv *env, jobject info, note_id next)
     jlong state = get_number(env, get_object(env, info, "getThreadState", GIVES("java/lang/Thread$State")),
                              "ordinal", false);
     uint64_t numbers[NOTE_NUMBER_LIMIT] = {
-        [DUMP_NOTE_NEXT] = next,
+        [CHAIN_NOTE_NEXT] = next,
         [DUMP_NOTE_THREAD] = note_thread(env, info, "getThreadId", "getThreadName"),
         [DUMP_NOTE_KIND] = kind_of_wait(env, state, frames),
         [DUMP_NOTE_IS_TIMED] = state == STATE_TIMED_WAITING,

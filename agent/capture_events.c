@@ -3,6 +3,7 @@
 #include "agent/capture_notes.h"
 #include "agent/embedded_class.h"
 #include "agent/jni_util.h"
+#include "agent/tracing.h"
 #include "capture/java_lang_SyncPointRecorder.h"
 #include "common/clock.h"
 #include "common/memory.h"
@@ -54,6 +55,7 @@ static struct view {
 };
 
 static jclass bridge;
+static jclass tracer;
 static struct capture_area *area;
 
 /* The number of the burst, or 0. Every hook reads it, so it shares its cache line with nothing. */
@@ -104,19 +106,30 @@ static note_id stack_of(JNIEnv *env, enum captured_kind kind, jthread thread, si
     }
 }
 
-static void write_event(JNIEnv *env, enum captured_kind kind, jthread thread, jobject object, site_id site,
-                        uint32_t burst)
+/* What an event is about. It has an object or a method, or neither. */
+struct happening {
+    enum captured_kind kind;
+    jthread thread;
+    jobject object;
+    site_id site;
+    const char *method;
+};
+
+static void write_event(JNIEnv *env, const struct happening *what, uint32_t burst)
 {
-    note_id thread_note = capture_note_thread(env, thread);
-    note_id stack = stack_of(env, kind, thread, site);
+    note_id thread = capture_note_thread(env, what->thread);
+    note_id stack = what->method ? 0 : stack_of(env, what->kind, what->thread, what->site);
     note_id type = 0;
     jint hash = 0;
 
-    if (kind == CAPTURED_UNPARK)
-        type = capture_note_thread(env, object);
-    else if (object && (*agent.jvmti)->GetObjectHashCode(agent.jvmti, object, &hash) == JVMTI_ERROR_NONE)
-        type = capture_note_type(env, object, hash);
-    if (!thread_note || (object && !type)) {
+    if (what->method)
+        type = capture_note_once(NULL, 0, (const char *[]){what->method, NULL});
+    else if (what->kind == CAPTURED_UNPARK)
+        type = capture_note_thread(env, what->object);
+    else if (what->object &&
+             (*agent.jvmti)->GetObjectHashCode(agent.jvmti, what->object, &hash) == JVMTI_ERROR_NONE)
+        type = capture_note_type(env, what->object, hash);
+    if (!thread || (what->object && !type)) {
         close_gate();
         return;
     }
@@ -125,24 +138,25 @@ static void write_event(JNIEnv *env, enum captured_kind kind, jthread thread, jo
         return;
     event->nanos = clock_nanos(CLOCK_MONOTONIC) - area->began_at;
     event->burst = burst;
-    event->thread = thread_note;
+    event->thread = thread;
     event->stack = stack;
     event->hash = hash;
-    atomic_store_explicit(&event->kind_and_type, kind << CAPTURE_NOTE_BITS | type, memory_order_release);
+    atomic_store_explicit(&event->kind_and_type, what->kind << CAPTURE_NOTE_BITS | type,
+                          memory_order_release);
 }
 
 /*
  * A thread that misses an event finds the gate closed or closes it, so its next has a later burst. Within a
  * burst, therefore, no thread's events have a hole.
  */
-static void note(JNIEnv *env, enum captured_kind kind, jthread thread, jobject object, site_id site)
+static void note(JNIEnv *env, struct happening what)
 {
     if (!gate.burst)
         return;
     threads_inside++;
     uint32_t burst = gate.burst;
     if (burst)
-        write_event(env, kind, thread, object, site, burst);
+        write_event(env, &what, burst);
     threads_inside--;
 }
 
@@ -163,35 +177,45 @@ JNIEXPORT void JNICALL Java_java_lang_SyncPointRecorder_captureEvent(JNIEnv *env
                                                                      jint site)
 {
     (void)class;
-    note(env, kind, thread, lock_behind(env, kind, object, site), site);
+    note(env, (struct happening){kind, thread, lock_behind(env, kind, object, site), site, NULL});
 }
 
 static void JNICALL on_block(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jobject monitor)
 {
     (void)jvmti;
-    note(env, CAPTURED_BLOCK, thread, monitor, 0);
+    note(env, (struct happening){CAPTURED_BLOCK, thread, .object = monitor});
 }
 
 static void JNICALL on_unblock(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jobject monitor)
 {
     (void)jvmti;
-    note(env, CAPTURED_UNBLOCK, thread, monitor, 0);
+    note(env, (struct happening){CAPTURED_UNBLOCK, thread, .object = monitor});
 }
 
 static void JNICALL on_wait(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jobject monitor, jlong timeout)
 {
     (void)jvmti;
-    note(env, timeout ? CAPTURED_TIMED_WAIT : CAPTURED_WAIT, thread, monitor, 0);
+    note(env, (struct happening){timeout ? CAPTURED_TIMED_WAIT : CAPTURED_WAIT, thread, .object = monitor});
 }
 
 static void JNICALL on_waited(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jobject monitor, jboolean expired)
 {
     (void)jvmti;
-    note(env, expired ? CAPTURED_EXPIRED : CAPTURED_WOKEN, thread, monitor, 0);
+    note(env, (struct happening){expired ? CAPTURED_EXPIRED : CAPTURED_WOKEN, thread, .object = monitor});
+}
+
+static void on_traced(JNIEnv *env, const struct traced_step *step)
+{
+    enum captured_kind kind = !step->is_exit ? CAPTURED_CALL
+                              : step->throws ? CAPTURED_THROW
+                                             : CAPTURED_END_CALL;
+
+    note(env, (struct happening){kind, step->thread, .method = step->method});
 }
 
 void capture_events_subscribe(jvmtiEventCallbacks *callbacks)
 {
+    tracing_set_sink(on_traced);
     callbacks->MonitorContendedEnter = on_block;
     callbacks->MonitorContendedEntered = on_unblock;
     callbacks->MonitorWait = on_wait;
@@ -237,12 +261,17 @@ bool capture_events_prepare(JNIEnv *env, struct error *error)
             return error_set(error, "it refused the bridge class; if another copy of reweave has been loaded "
                                     "into it, use that copy");
     }
-    return start_bridge(env) || error_set(error, "the bridge class could not start");
+    return (start_bridge(env) && (tracer || (tracer = tracing_define_late(env)))) ||
+           error_set(error, "the bridge class could not start");
 }
 
-jclass capture_events_bridge(void)
+const jclass *capture_events_bridges(void)
 {
-    return bridge;
+    static jclass both[3];
+
+    both[0] = bridge;
+    both[1] = tracer;
+    return both;
 }
 
 static void set_monitor_events(jvmtiEventMode mode)

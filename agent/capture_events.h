@@ -10,9 +10,11 @@
 #include "agent/agent.h"
 #include "common/capture_area.h"
 
-/* Defines the bridge, unless an earlier capture has. */
+/* Defines the bridge and the tracer, unless an earlier capture has. */
 bool capture_events_prepare(JNIEnv *env, struct error *error);
-jclass capture_events_bridge(void);
+
+/* The classes that hooks call, up to a NULL. */
+const jclass *capture_events_bridges(void);
 
 /* Adds the callbacks for monitors, which capture_events_begin() enables. */
 void capture_events_subscribe(jvmtiEventCallbacks *callbacks);

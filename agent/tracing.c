@@ -163,6 +163,15 @@ static struct call finish_call(struct call_stack *stack, int64_t now, bool throw
     return call;
 }
 
+static void drop_stack(struct call_stack **link)
+{
+    struct call_stack *stack = *link;
+
+    *link = stack->next;
+    free(stack->calls);
+    free(stack);
+}
+
 /* Ends the innermost call if it is at `depth` or deeper, and returns whether there may be another. */
 static bool exit_one(JNIEnv *env, jthread thread, size_t depth, bool throws)
 {
@@ -177,11 +186,8 @@ static bool exit_one(JNIEnv *env, jthread thread, size_t depth, bool throws)
     step.throws = throws || is_deeper;
     if (stack && stack->depth > depth)
         call = finish_call(stack, step.nanos, step.throws);
-    if (stack && !stack->depth) {
-        *link = stack->next;
-        free(stack->calls);
-        free(stack);
-    }
+    if (stack && !stack->depth)
+        drop_stack(link);
     pthread_mutex_unlock(&stripe_of(id)->lock);
 
     if (call.has_span) {
@@ -195,7 +201,7 @@ JNIEXPORT void JNICALL Java_java_lang_SyncPointTracer_exited(JNIEnv *env, jclass
                                                              jint depth, jboolean throws)
 {
     (void)tracer;
-    while (exit_one(env, thread, depth, throws))
+    while (thread && exit_one(env, thread, depth, throws))
         ;
 }
 
@@ -214,14 +220,59 @@ void tracing_define(JNIEnv *env)
         (*env)->NewGlobalRef(env, DEFINE_EMBEDDED(env, SyncPointTracer, NATIVES, COUNT_OF(NATIVES)));
 }
 
+/* Linking a native runs Java code, which might be traced, so each is called once beforehand. */
+jclass tracing_define_late(JNIEnv *env)
+{
+    jclass class = (*env)->DefineClass(env, NULL, NULL, SyncPointTracer_start,
+                                       (jsize)(SyncPointTracer_end - SyncPointTracer_start));
+    jmethodID link = class ? (*env)->GetStaticMethodID(env, class, "link", "()V") : NULL;
+
+    if (link)
+        (*env)->CallStaticVoidMethod(env, class, link);
+    return tracer_class = jni_clear_exception(env) ? NULL : (*env)->NewGlobalRef(env, class);
+}
+
+static void switch_to(JNIEnv *env, bool is_on)
+{
+    (*env)->SetStaticBooleanField(env, tracer_class, (*env)->GetStaticFieldID(env, tracer_class, "isOn", "Z"),
+                                  is_on);
+}
+
+/* A call that is still in progress will find no stack of its own when it ends. */
+static void forget_calls(void)
+{
+    for (struct stripe *stripe = stripes; stripe < stripes + STRIPES; stripe++) {
+        pthread_mutex_lock(&stripe->lock);
+        while (stripe->stacks)
+            drop_stack(&stripe->stacks);
+        pthread_mutex_unlock(&stripe->lock);
+    }
+    pthread_mutex_lock(&methods_lock);
+    for (size_t i = 0; i < methods.capacity; i++) {
+        struct method *method = methods.slots[i].value;
+
+        if (method)
+            method->calls = method->exceptions = method->total = method->self = method->longest = 0;
+    }
+    pthread_mutex_unlock(&methods_lock);
+    spans = 0;
+}
+
 void tracing_start(JNIEnv *env)
 {
-    if (!tracer_class)
+    if (!agent.rewriting.trace.count)
         return;
-    methods_by_site = memory_new(SITE_TABLE_LIMIT, sizeof *methods_by_site);
+    if (methods_by_site)
+        forget_calls();
+    else
+        methods_by_site = memory_new(SITE_TABLE_LIMIT, sizeof *methods_by_site);
     thread_id_field = jni_field(env, jni_class(env, "java/lang/Thread"), "tid", "J");
-    (*env)->SetStaticBooleanField(env, tracer_class, (*env)->GetStaticFieldID(env, tracer_class, "isOn", "Z"),
-                                  true);
+    switch_to(env, true);
+}
+
+void tracing_stop(JNIEnv *env)
+{
+    switch_to(env, false);
 }
 
 void tracing_set_sink(void (*new_sink)(JNIEnv *env, const struct traced_step *step))

@@ -12,8 +12,12 @@
 /* Must happen before any traced method runs. */
 void tracing_define(JNIEnv *env);
 
-/* Calls count from here on. */
+/* The same in a JVM that is running, where it binds no native and gives NULL if it fails. */
+jclass tracing_define_late(JNIEnv *env);
+
+/* Calls count from here on, and those from before a stop are forgotten. */
 void tracing_start(JNIEnv *env);
+void tracing_stop(JNIEnv *env);
 
 /* One end of a call. */
 struct traced_step {

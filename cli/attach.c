@@ -1,19 +1,17 @@
 /* reweave attach: lists the user's JVMs, or captures the locking of one for a while. */
 #include "cli/attach_socket.h"
+#include "cli/capture_file.h"
 #include "cli/capture_link.h"
 #include "cli/command.h"
-#include "cli/destination.h"
+#include "cli/jvm_listing.h"
 #include "cli/say.h"
 #include "cli/signals.h"
 #include "common/clock.h"
-#include "common/main_class.h"
 #include "common/memory.h"
 #include "common/schedule_name.h"
 #include "common/secrets.h"
 #include "common/text.h"
 #include "report/summary.h"
-#include "schedules/schedule.h"
-#include "timeline/capture.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -35,117 +33,6 @@ static const struct option option_max_events = {
     "--max-events", NULL, OPTION_COUNT, "N",
     "note at most N events, spread over that time (default 1000000)"};
 
-/* Listing */
-
-/* The launcher's files are named relative to the JVM's directory, which may not be this one. */
-static char *main_class_in(const struct running_jvm *jvm)
-{
-    struct string_list command = {0};
-
-    for (size_t i = 0; i < jvm->command.count; i++) {
-        const char *word = jvm->command.items[i];
-        bool is_argument_file = word[0] == '@';
-        const char *name = word + is_argument_file;
-        char *path = running_jvm_path(jvm, "%s/%s", name[0] == '/' ? "root" : "cwd", name);
-        bool is_file = is_argument_file || (i && strcmp(jvm->command.items[i - 1], "-jar") == 0);
-
-        string_list_take(&command, memory_format("%s%s", is_argument_file ? "@" : "", is_file ? path : name));
-        free(path);
-    }
-    const char *program = command.count ? basename(jvm->command.items[0]) : "java";
-    char *name = command.count && strcmp(program, "java") == 0 ? main_class_of(&command) : NULL;
-
-    string_list_free(&command);
-    return name ?: memory_string(program);
-}
-
-static void list_one(struct json *json, const struct running_jvm *jvm)
-{
-    struct error obstacle;
-    bool is_possible = attach_is_possible(jvm, &obstacle);
-    char *name = main_class_in(jvm);
-    char *line = memory_format("%-8d %-10s %s%s%s", jvm->pid, *jvm->version ? jvm->version : "?", name,
-                               is_possible ? "" : "  cannot attach: ", is_possible ? "" : obstacle.message);
-
-    text_print(stdout, line);
-    putchar('\n');
-    json_begin_object(json, NULL);
-    json_signed(json, "pid", jvm->pid);
-    json_string(json, "java_version", jvm->version);
-    json_string(json, "main_class", name);
-    json_string(json, "obstacle", is_possible ? NULL : obstacle.message);
-    json_end(json);
-    free(line);
-    free(name);
-}
-
-static void list_jvms(struct json *json)
-{
-    size_t count, listed = 0;
-    pid_t *pids = running_processes(&count);
-
-    json_begin_array(json, "jvms");
-    for (size_t i = 0; i < count; i++) {
-        struct running_jvm jvm;
-        struct error ignored;
-
-        if (!running_jvm_open(&jvm, pids[i], &ignored))
-            continue;
-        if (!listed++)
-            printf("%-8s %-10s %s\n", "PID", "JAVA", "MAIN CLASS");
-        list_one(json, &jvm);
-        running_jvm_close(&jvm);
-    }
-    json_end(json);
-    if (!listed)
-        say("none of your processes is a HotSpot JVM");
-    free(pids);
-}
-
-/* The file */
-
-/* The records say no more than how many steps each thread has. */
-static bool write_schedule(const char *path, struct manifest *manifest, struct error *error)
-{
-    struct schedule_writer *writer = schedule_create(path, error);
-
-    if (!manifest->thread_count)
-        manifest_add_thread(manifest, THREAD_NONE, "main");
-    manifest_add_builtin_sites(manifest);
-    for (uint32_t i = 0; writer && i < manifest->thread_count; i++) {
-        struct record turn = {.type = RECORD_SWITCH,
-                              .thread = i,
-                              .events = manifest->threads[i].events,
-                              .next = i + 1 < manifest->thread_count ? i + 1 : THREAD_NONE};
-
-        manifest->events += turn.events;
-        if (!schedule_append(writer, &turn, error)) {
-            schedule_abandon(writer);
-            return false;
-        }
-    }
-    return writer && schedule_finish(writer, manifest, error);
-}
-
-/* The timeline waits where a recording's journal would. */
-static bool write_capture(const struct destination *destination, const struct capture_area *area,
-                          struct manifest *manifest, struct error *error)
-{
-    struct timeline_writer *writer = timeline_create(destination->journal, TIMELINE_FROM_CAPTURE, error);
-
-    if (!writer)
-        return false;
-    capture_to_timeline(area, writer, manifest);
-    bool is_written = timeline_finish(writer, error) && write_schedule(destination->draft, manifest, error) &&
-                      timeline_store(destination->journal, destination->draft, error);
-
-    timeline_writer_free(writer);
-    unlink(destination->journal);
-    if (!is_written)
-        unlink(destination->draft);
-    return is_written && destination_keep(destination, error);
-}
-
 static void describe_jvm(struct manifest *manifest, const struct running_jvm *jvm,
                          const struct capture_request *request)
 {
@@ -159,8 +46,6 @@ static void describe_jvm(struct manifest *manifest, const struct running_jvm *jv
     for (size_t i = 0; i < request->exclude->count; i++)
         string_list_add(&manifest->exclude, request->exclude->items[i]);
 }
-
-/* Capturing */
 
 static void announce(struct invocation *invocation, const char *name, const struct capture_area *area,
                      const struct manifest *manifest)
@@ -204,7 +89,8 @@ static bool keep(struct invocation *invocation, const struct destination *destin
     manifest->cut_short = cut_short ? memory_string(cut_short) : NULL;
     manifest->milliseconds = (uint64_t)area->nanos / NANOS_PER_MILLI;
     manifest->watched_milliseconds = (uint64_t)area->watched_nanos / NANOS_PER_MILLI;
-    if (!write_capture(destination, area, manifest, error))
+    if (!capture_file_write(destination, area, arguments_list(&invocation->arguments, &option_trace),
+                            manifest, error))
         return false;
     announce(invocation, destination->name, area, manifest);
     json_boolean(invocation->json, "restored", area->phase == CAPTURE_FINISHED && !area->unrestored_classes);
@@ -255,6 +141,7 @@ static bool read_request(const struct arguments *arguments, struct capture_reque
         .max_events = (uint32_t)events,
         .include = arguments_list(arguments, &option_include),
         .exclude = arguments_list(arguments, &option_exclude),
+        .trace = arguments_list(arguments, &option_trace),
     };
     if (request->nanos > CAPTURE_SECONDS_LIMIT * NANOS_PER_SECOND)
         return error_set(error, "--time can be at most %d", CAPTURE_SECONDS_LIMIT);
@@ -283,7 +170,7 @@ static bool open_jvm(struct running_jvm *jvm, const char *operand, struct error 
 static bool open_destination(struct destination *destination, const char *pattern,
                              const struct running_jvm *jvm, struct error *error)
 {
-    char *main_class = main_class_in(jvm);
+    char *main_class = jvm_listing_name(jvm);
     char *name =
         pattern ? schedule_name_expand(pattern, jvm->pid) : schedule_name_claim_in("", main_class, error);
 
@@ -302,7 +189,7 @@ static bool run(struct invocation *invocation, struct error *error)
         if (arguments->given_count > arguments_has(arguments, &option_json))
             return error_set(error,
                              "attach needs a process id to capture; without options it lists your JVMs");
-        list_jvms(invocation->json);
+        jvm_listing_print(invocation->json);
         return true;
     }
     if (!read_request(arguments, &request, error) || !open_jvm(&jvm, arguments->operand, error))
@@ -318,8 +205,9 @@ static bool run(struct invocation *invocation, struct error *error)
     return is_captured;
 }
 
-static const struct option *const options[] = {&option_length,  &option_output,  &option_max_events,
-                                               &option_include, &option_exclude, NULL};
+static const struct option *const options[] = {
+    &option_length,  &option_trace, &option_output, &option_max_events, &option_include,
+    &option_exclude, NULL};
 
 const struct command command_attach = {
     .syntax.name = "attach",

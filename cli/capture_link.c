@@ -99,6 +99,7 @@ bool capture_link_open(struct capture_link *link, const struct running_jvm *jvm,
 
     if (!join_patterns(settings.include, request->include, error) ||
         !join_patterns(settings.exclude, request->exclude, error) ||
+        !join_patterns(settings.trace, request->trace, error) ||
         !load_agent(jvm, request->max_events, token, error))
         return false;
     *link = (struct capture_link){.file = open_memory(jvm, token), .max_events = request->max_events};

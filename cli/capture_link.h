@@ -9,6 +9,7 @@ struct capture_request {
     uint32_t max_events;
     const struct string_list *include;
     const struct string_list *exclude;
+    const struct string_list *trace;
 };
 
 struct capture_link {

@@ -48,6 +48,8 @@ const struct option option_exclude = {"--exclude", NULL, OPTION_LIST, "PATTERN",
                                       "do not hook them in matching methods"};
 const struct option option_fields = {"--fields", NULL, OPTION_LIST, "PATTERN",
                                      "treat matching plain fields as volatile"};
+const struct option option_trace = {"--trace", NULL, OPTION_LIST, "PATTERN",
+                                    "time the calls of matching methods"};
 
 bool syntax_takes_config(const struct syntax *syntax)
 {

@@ -39,7 +39,7 @@ extern const struct option option_output, option_trust, option_near, option_time
 /* A subcommand that lists this one fills in the results of its invocation; see command.h. */
 extern const struct option option_junit_xml;
 extern const struct option option_html, option_perfetto;
-extern const struct option option_include, option_exclude, option_fields;
+extern const struct option option_include, option_exclude, option_fields, option_trace;
 
 /* Whether "-- java ARGS..." may follow. */
 enum java_use {

@@ -71,10 +71,24 @@ enum {
 
 /* A stack's note lists places, from the innermost. */
 
+/* Some notes form chains. The first number of each is an earlier note, or 0. */
+enum {
+    CHAIN_NOTE_NEXT
+};
+
+/* A traced method's name is a note with one string. So is this, a row of the table of timings. */
+enum {
+    TIME_NOTE_CALLS = CHAIN_NOTE_NEXT + 1,
+    TIME_NOTE_EXCEPTIONS,
+    TIME_NOTE_UNFINISHED,
+    TIME_NOTE_TOTAL,
+    TIME_NOTE_SELF,
+    TIME_NOTE_LONGEST,
+};
+
 /* One thread in a dump of all. Each monitor that it holds adds three more numbers, as for what it awaits. */
 enum {
-    DUMP_NOTE_NEXT,
-    DUMP_NOTE_THREAD,
+    DUMP_NOTE_THREAD = CHAIN_NOTE_NEXT + 1,
     /* CAPTURED_BLOCK, CAPTURED_WAIT, CAPTURED_PARK, or 0. */
     DUMP_NOTE_KIND,
     DUMP_NOTE_IS_TIMED,
@@ -119,6 +133,10 @@ enum captured_kind {
     CAPTURED_TIMED_WAIT,
     CAPTURED_WOKEN,
     CAPTURED_EXPIRED,
+    /* `type` is the traced method. */
+    CAPTURED_CALL,
+    CAPTURED_END_CALL,
+    CAPTURED_THROW,
     CAPTURED_KINDS
 };
 
@@ -141,6 +159,7 @@ struct capture_settings {
     int64_t nanos;
     char include[CAPTURE_PATTERN_BYTES];
     char exclude[CAPTURE_PATTERN_BYTES];
+    char trace[CAPTURE_PATTERN_BYTES];
 };
 
 struct capture_area {
@@ -163,6 +182,7 @@ struct capture_area {
     /* The threads before and after, or 0. */
     note_id first_dump;
     note_id last_dump;
+    note_id times;
     char java_version[64];
     /* Why the capture failed or ended early, or "". */
     char trouble[256];

@@ -13,10 +13,11 @@
 const struct rule capture_rules[] = {
     /* The JVM calls into these at moments when an agent must not call back, as while it moves a thread. */
     {"java/lang/SyncPoint*", "*", NULL, RULE_SKIP},
-    {"java/lang/*Thread", "*", NULL, RULE_SKIP},
+    {"java/lang/*VirtualThread*", "*", NULL, RULE_SKIP},
     {"java/lang/Thread*", "*", NULL, RULE_SKIP},
     {"java/lang/Class*", "*", NULL, RULE_SKIP},
     {"java/lang/Throwable", "*", NULL, RULE_SKIP},
+    {"java/lang/System$*", "*", NULL, RULE_SKIP},
     {"java/lang/Object", "*", NULL, RULE_SKIP},
     {"java/lang/ref/*", "*", NULL, RULE_SKIP},
     {"java/lang/invoke/*", "*", NULL, RULE_SKIP},

@@ -10,20 +10,21 @@
 #include <stdlib.h>
 
 /* A pattern such as "*.run" is meant for the program, so the JDK's classes must be named from their start. */
-static bool is_named(struct hooked_class *class, const struct class_member *method)
+bool trace_names(const struct patterns *patterns, const char *class_name, bool is_jdk,
+                 const char *method_name, struct arena *arena)
 {
-    const struct patterns *patterns = &class->options->trace;
-
     for (const char *const *glob = patterns->globs; glob < patterns->globs + patterns->count; glob++)
-        if ((!class->options->is_jdk || !strchr("*?[", **glob)) &&
-            patterns_match(&(struct patterns){glob, 1}, class->file.name, method->name, &class->arena))
+        if ((!is_jdk || !strchr("*?[", **glob)) &&
+            patterns_match(&(struct patterns){glob, 1}, class_name, method_name, arena))
             return true;
     return false;
 }
 
 bool trace_is_wanted(struct hooked_class *class, const struct class_member *method)
 {
-    if (method->flags & (ACC_NATIVE | ACC_BRIDGE) || !is_named(class, method))
+    if (method->flags & (ACC_NATIVE | ACC_BRIDGE) ||
+        !trace_names(&class->options->trace, class->file.name, class->options->is_jdk, method->name,
+                     &class->arena))
         return false;
     return !method_rule(class, method, RULE_SKIP) && !method_rule(class, method, RULE_NO_TRACE) &&
            !(class->options->is_jdk && annotations_mark_intrinsic(method, &class->file.pool));

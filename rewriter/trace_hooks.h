@@ -10,6 +10,10 @@
 
 #define REWRITER_TRACER "java/lang/SyncPointTracer"
 
+/* Whether a pattern names the method. The class name has slashes. */
+bool trace_names(const struct patterns *patterns, const char *class_name, bool is_jdk,
+                 const char *method_name, struct arena *arena);
+
 /* Whether a pattern names the method, and it can take hooks. */
 bool trace_is_wanted(struct hooked_class *class, const struct class_member *method);
 

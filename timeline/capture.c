@@ -41,6 +41,11 @@ static note_id type_of(const struct captured_event *raw)
     return raw->kind_and_type & ((1 << CAPTURE_NOTE_BITS) - 1);
 }
 
+static bool is_traced(enum captured_kind kind)
+{
+    return kind == CAPTURED_CALL || kind == CAPTURED_END_CALL || kind == CAPTURED_THROW;
+}
+
 /* The thread is NULL unless the event is whole. */
 static struct event read_event(struct converter *converter, uint32_t position)
 {
@@ -51,7 +56,9 @@ static struct event read_event(struct converter *converter, uint32_t position)
     if (event.kind == CAPTURED_NOTHING || event.kind >= CAPTURED_KINDS)
         return event;
     event.thread = capture_thread(names, raw->thread);
-    event.lock = event.kind == CAPTURED_UNPARK ? NULL : capture_lock(names, type_of(raw), raw->hash);
+    event.lock = event.kind == CAPTURED_UNPARK || is_traced(event.kind)
+                     ? NULL
+                     : capture_lock(names, type_of(raw), raw->hash);
     event.stack = capture_stack(names, raw->stack);
     return event;
 }
@@ -77,7 +84,7 @@ static void survey(struct converter *converter)
     for (uint32_t i = count; i-- > 0;) {
         struct event event = read_event(converter, i);
 
-        if (!event.thread)
+        if (!event.thread || is_traced(event.kind))
             continue;
         converter->next[i] = event.thread->first_event;
         event.thread->first_event = i + 1;
@@ -111,10 +118,16 @@ struct deed {
     struct captured_thread *other;
 };
 
+static void append(struct converter *converter, struct timeline_step *step)
+{
+    step->nanos = converter->names.area->began_at + converter->now;
+    timeline_append(converter->names.writer, step);
+    converter->manifest->threads[step->thread].events++;
+}
+
 static void emit(struct converter *converter, struct captured_thread *thread, struct deed deed)
 {
     struct timeline_step step = {
-        .nanos = converter->names.area->began_at + converter->now,
         .thread = index_of(converter, thread),
         .op = deed.op,
         .pending = deed.op == OP_STUCK ? OP_LOCK : OP_NONE,
@@ -124,8 +137,40 @@ static void emit(struct converter *converter, struct captured_thread *thread, st
     };
 
     step.other = index_of(converter, deed.other);
-    timeline_append(converter->names.writer, &step);
-    converter->manifest->threads[step.thread].events++;
+    append(converter, &step);
+}
+
+/* Traced calls */
+
+static void emit_call(struct converter *converter, struct captured_thread *thread, enum timeline_op op,
+                      const struct timeline_text *method, unsigned flags)
+{
+    append(converter, &(struct timeline_step){.thread = index_of(converter, thread),
+                                              .op = op,
+                                              .flags = flags,
+                                              .other = THREAD_NONE,
+                                              .text = method});
+}
+
+static void end_call(struct converter *converter, struct captured_thread *thread, unsigned flags)
+{
+    emit_call(converter, thread, OP_EXIT, thread->calls[--thread->call_count], flags);
+}
+
+/* A call whose beginning was missed ends only after all that began inside it, when none is left. */
+static void convert_call(struct converter *converter, const struct event *event, note_id note)
+{
+    struct captured_thread *thread = event->thread;
+    const struct timeline_text *method = capture_method(&converter->names, note);
+
+    if (event->kind == CAPTURED_CALL) {
+        thread->calls =
+            memory_grow(thread->calls, &thread->call_capacity, thread->call_count + 1, sizeof method);
+        thread->calls[thread->call_count++] = method;
+        emit_call(converter, thread, OP_ENTER, method, 0);
+    } else if (thread->call_count) {
+        end_call(converter, thread, event->kind == CAPTURED_THROW ? STEP_THROWS : 0);
+    }
 }
 
 /* Holds */
@@ -217,6 +262,8 @@ static void cross_gap(struct converter *converter)
         for (size_t j = thread->hold_count; j-- > 0;)
             if (!thread->holds[j].is_steady)
                 end_hold(converter, thread, &thread->holds[j], NULL);
+        while (thread->call_count)
+            end_call(converter, thread, 0);
     }
 }
 
@@ -396,7 +443,10 @@ static void convert_events(struct converter *converter)
         burst = raw->burst;
         if (raw->nanos > converter->now)
             converter->now = raw->nanos;
-        convert_event(converter, &event);
+        if (is_traced(event.kind))
+            convert_call(converter, &event, type_of(raw));
+        else
+            convert_event(converter, &event);
     }
     if (area->ends_in_gap)
         cross_gap(converter);

@@ -2,7 +2,6 @@
 
 #include "common/memory.h"
 #include "rewriter/names.h"
-#include "schedules/varint.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,24 +9,38 @@
 
 #define LOCKS "java.util.concurrent.locks."
 
-/* What a note lacks is 0 or "". */
-struct note {
-    uint64_t numbers[NOTE_NUMBER_LIMIT];
-    size_t count;
-    struct varint_reader texts;
-};
-
-static bool read_note(const struct capture_names *names, uint64_t id, struct note *note)
+static bool read_note(const struct capture_area *area, uint64_t id, struct note *note)
 {
-    const uint8_t *notes = names->area->notes;
+    const uint8_t *notes = area->notes;
 
-    if (!id || id >= sizeof names->area->notes)
+    if (!id || id >= sizeof area->notes)
         return false;
-    *note = (struct note){.texts = {notes + id, notes + sizeof names->area->notes}};
+    *note = (struct note){.texts = {notes + id, notes + sizeof area->notes}};
     note->count = varint_get(&note->texts);
     for (size_t i = 0; i < note->count && i < NOTE_NUMBER_LIMIT; i++)
         note->numbers[i] = varint_get(&note->texts);
     return note->count <= NOTE_NUMBER_LIMIT && !note->texts.failed;
+}
+
+bool capture_read_link(const struct capture_area *area, uint64_t *id, struct note *note)
+{
+    if (!read_note(area, *id, note) || note->numbers[CHAIN_NOTE_NEXT] >= *id)
+        return false;
+    *id = note->numbers[CHAIN_NOTE_NEXT];
+    return true;
+}
+
+const struct timeline_text *capture_method(struct capture_names *names, note_id id)
+{
+    struct note note;
+
+    if (!table_get(&names->methods, id) && read_note(names->area, id, &note)) {
+        const struct timeline_text *text = timeline_add_text(names->writer, varint_get_string(&note.texts));
+
+        if (text)
+            table_put(&names->methods, id, (void *)text);
+    }
+    return table_get(&names->methods, id);
 }
 
 struct captured_thread *capture_thread(struct capture_names *names, note_id id)
@@ -35,7 +48,7 @@ struct captured_thread *capture_thread(struct capture_names *names, note_id id)
     struct captured_thread *thread = table_get(&names->threads, id);
     struct note note;
 
-    if (thread || !read_note(names, id, &note))
+    if (thread || !read_note(names->area, id, &note))
         return thread;
     const char *name = varint_get_string(&note.texts);
 
@@ -59,7 +72,7 @@ static const struct captured_type *type_of(struct capture_names *names, note_id 
     struct captured_type *type = table_get(&names->types, id);
     struct note note;
 
-    if (type || !read_note(names, id, &note))
+    if (type || !read_note(names->area, id, &note))
         return type;
     type = memory_new(1, sizeof *type);
     type->name = varint_get_string(&note.texts);
@@ -123,7 +136,7 @@ static void add_frame(struct capture_names *names, struct captured_stack *stack,
     struct timeline_place place = {0};
     struct note note;
 
-    if (!read_note(names, id, &note))
+    if (!read_note(names->area, id, &note))
         return;
     place.line = note.numbers[PLACE_NOTE_LINE];
     place.class_name = varint_get_string(&note.texts);
@@ -146,7 +159,7 @@ const struct captured_stack *capture_stack(struct capture_names *names, note_id 
         return stack;
     stack = memory_new(1, sizeof *stack);
     stack->field = "";
-    for (size_t i = read_note(names, id, &note) ? note.count : 0; i-- > 0;)
+    for (size_t i = read_note(names->area, id, &note) ? note.count : 0; i-- > 0;)
         add_frame(names, stack, note.numbers[i]);
     table_put(&names->stacks, id, stack);
     return stack;
@@ -186,16 +199,14 @@ static struct dumped_thread read_dumped(struct capture_names *names, const struc
     return dumped;
 }
 
-/* Each note names an earlier one, so the chain ends. */
 struct capture_dump capture_read_dump(struct capture_names *names, note_id first)
 {
     struct capture_dump dump = {0};
     size_t capacity = 0;
     struct note note;
 
-    for (uint64_t id = first; read_note(names, id, &note) && note.numbers[DUMP_NOTE_NEXT] < id &&
-                              capture_thread(names, note.numbers[DUMP_NOTE_THREAD]);
-         id = note.numbers[DUMP_NOTE_NEXT]) {
+    for (uint64_t id = first; capture_read_link(names->area, &id, &note) &&
+                              capture_thread(names, note.numbers[DUMP_NOTE_THREAD]);) {
         dump.threads = memory_grow(dump.threads, &capacity, dump.count + 1, sizeof *dump.threads);
         dump.threads[dump.count++] = read_dumped(names, &note);
     }
@@ -215,6 +226,7 @@ static void free_thread(void *value)
 
     free(thread->name);
     free(thread->holds);
+    free(thread->calls);
     free(thread);
 }
 
@@ -224,4 +236,5 @@ void capture_names_free(struct capture_names *names)
     table_free(&names->types, free);
     table_free(&names->locks, free);
     table_free(&names->stacks, free);
+    table_free(&names->methods, NULL);
 }

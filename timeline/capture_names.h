@@ -2,7 +2,18 @@
 #pragma once
 
 #include "common/table.h"
+#include "schedules/varint.h"
 #include "timeline/capture.h"
+
+/* What a note lacks is 0 or "". */
+struct note {
+    uint64_t numbers[NOTE_NUMBER_LIMIT];
+    size_t count;
+    struct varint_reader texts;
+};
+
+/* Reads a note of a chain, and moves `id` on to the next. False at the end. */
+bool capture_read_link(const struct capture_area *area, uint64_t *id, struct note *note);
 
 struct captured_lock {
     /* Its label is settled before its first step. */
@@ -71,6 +82,10 @@ struct captured_thread {
     size_t hold_count;
     size_t hold_capacity;
     struct captured_wait wait;
+    /* The traced methods that it has been seen to enter. */
+    const struct timeline_text **calls;
+    size_t call_count;
+    size_t call_capacity;
     /* Not NULL from a CAPTURED_AWAIT until the release that follows it. */
     const struct captured_stack *awaits_at;
     /* Which search for a cycle came here first, or 0. */
@@ -80,11 +95,12 @@ struct captured_thread {
 struct capture_names {
     const struct capture_area *area;
     struct timeline_writer *writer;
-    struct table threads, types, locks, stacks;
+    struct table threads, types, locks, stacks, methods;
 };
 
-/* These two give NULL for no note, or for one that makes no sense. */
+/* These three give NULL for no note, or for one that makes no sense. */
 struct captured_thread *capture_thread(struct capture_names *names, note_id note);
+const struct timeline_text *capture_method(struct capture_names *names, note_id note);
 struct captured_lock *capture_lock(struct capture_names *names, note_id type, uint32_t hash);
 
 /* Never NULL, although its frame may be. */

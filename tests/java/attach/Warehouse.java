@@ -15,7 +15,7 @@ public class Warehouse {
     }
 
     static final class Ledger {
-        long entries;
+        volatile long entries;
 
         synchronized void add() {
             entries++;
@@ -28,6 +28,11 @@ public class Warehouse {
     static final ReentrantReadWriteLock prices = new ReentrantReadWriteLock();
     static final BlockingQueue<Integer> orders = new ArrayBlockingQueue<>(1);
     static final Object bell = new Object();
+    static volatile long rings;
+
+    static final Object crate = new Object();
+    static final ReentrantLock forklift = new ReentrantLock();
+    static final CountDownLatch bothHold = new CountDownLatch(2);
 
     static void pick() throws InterruptedException {
         orders.take();
@@ -62,7 +67,7 @@ public class Warehouse {
         try {
             refuse();
         } catch (IllegalStateException expected) {
-            // The exception has released the monitor.
+            rings++;
         }
     }
 
@@ -74,53 +79,69 @@ public class Warehouse {
         return StackWalker.getInstance().walk(frames -> frames.findFirst().orElseThrow().getByteCodeIndex());
     }
 
-    static Thread repeat(String name, Chore chore) {
-        Thread thread = new Thread(() -> {
-            try {
-                while (true) chore.run();
-            } catch (InterruptedException end) {
-                // Nothing interrupts it.
+    static void runForEver(Chore chore) {
+        try {
+            for (;;) {
+                chore.run();
             }
-        }, name);
+        } catch (InterruptedException end) {
+            // Nothing interrupts it.
+        }
+    }
+
+    static Thread repeat(String name, Chore chore) {
+        Thread thread = new Thread(() -> runForEver(chore), name);
         thread.start();
         return thread;
     }
 
-    static void deadlock() throws InterruptedException {
-        Object crate = new Object();
-        ReentrantLock forklift = new ReentrantLock();
-        CountDownLatch bothHold = new CountDownLatch(2);
-        repeat("loader", () -> {
-            synchronized (crate) {
-                bothHold.countDown();
-                bothHold.await();
-                forklift.lock();
+    static void load() throws InterruptedException {
+        synchronized (crate) {
+            bothHold.countDown();
+            bothHold.await();
+            forklift.lock();
+        }
     }
-});
-Thread driver = repeat("driver", () -> {
-    forklift.lock();
-    bothHold.countDown();
-    bothHold.await();
-    synchronized (crate) {
-        forklift.unlock();
-    }
-});
-while (!forklift.hasQueuedThreads() || driver.getState() != Thread.State.BLOCKED) Thread.sleep(1);
-}
 
-public static void main(String[] arguments) throws InterruptedException {
-    for (int i = 1; i <= 3; i++) repeat("picker-" + i, Warehouse::pick);
-    repeat("clerk", Warehouse::order);
-    repeat("listener", Warehouse::listen);
-    if (arguments.length > 0)
-        deadlock();
-    int original = position();
-    System.out.println("ready");
-    for (int count = 1;; count++) {
-        while (position() == original) Thread.sleep(2);
-        System.out.println("hooked " + count);
-        while (position() != original) Thread.sleep(2);
-        System.out.println("restored " + count);
+    static void drive() throws InterruptedException {
+        forklift.lock();
+        bothHold.countDown();
+        bothHold.await();
+        synchronized (crate) {
+            forklift.unlock();
+        }
     }
-}
+
+    static void deadlock() throws InterruptedException {
+        Thread loader = repeat("loader", Warehouse::load);
+        Thread driver = repeat("driver", Warehouse::drive);
+        while (!forklift.hasQueuedThreads() || loader.getState() != Thread.State.WAITING
+                || driver.getState() != Thread.State.BLOCKED) {
+            Thread.sleep(1);
+        }
+    }
+
+    public static void main(String[] arguments) throws InterruptedException {
+        for (int i = 1; i <= 3; i++) {
+            repeat("picker-" + i, Warehouse::pick);
+        }
+        repeat("clerk", Warehouse::order);
+        repeat("listener", Warehouse::listen);
+        if (arguments.length > 0) {
+            deadlock();
+        }
+        int original = position();
+        Laps.report(() -> Math.min(ledger.entries, rings), 40);
+        System.out.println("ready");
+        for (int count = 1;; count++) {
+            while (position() == original) {
+                Thread.sleep(2);
+            }
+            System.out.println("hooked " + count);
+            while (position() != original) {
+                Thread.sleep(2);
+            }
+            System.out.println("restored " + count);
+        }
+    }
 }

@@ -16,6 +16,11 @@ public final class SyncPointTracer {
 
     private SyncPointTracer() {}
 
+    /** Makes the JVM look up both natives, which do nothing without a thread. */
+    static void link() {
+        exited(null, entered(null, 0), false);
+    }
+
     public static Object enter(int site) {
         int[] depth = {NOT_TRACED};
         if (isOn) {
