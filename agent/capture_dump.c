@@ -3,7 +3,7 @@
 #include "agent/capture_notes.h"
 #include "agent/deadlock.h"
 #include "agent/jni_util.h"
-#include "common/memory.h"
+#include "common/table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,43 +73,65 @@ static jobject element(JNIEnv *env, jobjectArray array, jsize index)
     return exists ? (*env)->GetObjectArrayElement(env, array, index) : NULL;
 }
 
+/* One thread's stack. */
+struct trace {
+    jobjectArray elements;
+    /* The same frames by JVMTI, of a thread that is blocked. */
+    jvmtiFrameInfo frames[DUMPED_FRAMES];
+    jint depth;
+};
+
+/* Java forgets the lines of a frame whose class has been retransformed under it, but JVMTI does not. */
+static void recover_line(JNIEnv *env, const jvmtiFrameInfo *frame, struct stack_place *place)
+{
+    struct stack_place known;
+
+    if (!stack_place_of(env, frame, &known))
+        return;
+    bool is_same = strcmp(known.class_name, place->class_name) == 0 &&
+                   strcmp(known.method_name, place->method_name) == 0;
+    stack_place_free(is_same ? place : &known);
+    if (is_same)
+        *place = known;
+}
+
 /* Gives 0 for the frames of a lambda's class, whose name has a slash, as Java's stack traces leave those out.
  */
-static note_id note_place(JNIEnv *env, jobject frame)
+static note_id note_place(JNIEnv *env, jobject element, const jvmtiFrameInfo *frame)
 {
-    char *texts[] = {get_text(env, frame, "getClassName"), get_text(env, frame, "getMethodName"),
-                     get_text(env, frame, "getFileName"), memory_string(""), NULL};
-    jlong line = get_number(env, frame, "getLineNumber", false);
-    note_id note = strchr(texts[0], '/')
-                       ? 0
-                       : capture_note_once(&(uint64_t){line > 0 ? line : 0}, 1, (const char *const *)texts);
+    struct stack_place place = {
+        get_text(env, element, "getClassName"), get_text(env, element, "getMethodName"),
+        get_text(env, element, "getFileName"), (jint)get_number(env, element, "getLineNumber", false)};
 
-    for (char **text = texts; *text; text++)
-        free(*text);
+    if (frame && !*place.source_file && !(*env)->ExceptionCheck(env))
+        recover_line(env, frame, &place);
+    note_id note = strchr(place.class_name, '/') ? 0 : capture_note_place(&place);
+    stack_place_free(&place);
     return note;
 }
 
-static note_id note_stack(JNIEnv *env, jobjectArray frames, jsize first)
+static note_id note_stack(JNIEnv *env, const struct trace *trace, jsize first)
 {
     uint64_t places[CAPTURE_FRAMES];
     size_t count = 0;
 
-    for (jobject frame; count < CAPTURE_FRAMES && (frame = element(env, frames, first)); first++) {
-        places[count] = note_place(env, frame);
+    for (jobject item; count < CAPTURE_FRAMES && (item = element(env, trace->elements, first)); first++) {
+        places[count] = note_place(env, item, first < trace->depth ? &trace->frames[first] : NULL);
         count += places[count] != 0;
-        (*env)->DeleteLocalRef(env, frame);
+        (*env)->DeleteLocalRef(env, item);
     }
     return capture_note_once(places, count, NULL);
 }
 
 /* Fills in a type, a hash and a stack. */
-static void describe_lock(JNIEnv *env, jobject lock, jobjectArray frames, jsize depth, uint64_t *numbers)
+static void describe_lock(JNIEnv *env, jobject lock, const struct trace *trace, jsize depth,
+                          uint64_t *numbers)
 {
     char *name = get_text(env, lock, "getClassName");
 
     *numbers++ = lock ? capture_note_once(&(uint64_t){0}, 1, (const char *[]){name, "", NULL}) : 0;
     *numbers++ = (uint32_t)get_number(env, lock, "getIdentityHashCode", false);
-    *numbers = note_stack(env, frames, depth);
+    *numbers = note_stack(env, trace, depth);
     free(name);
 }
 
@@ -133,7 +155,7 @@ static note_id note_thread(JNIEnv *env, jobject info, const char *id_getter, con
     return id > 0 ? capture_note_thread_named(env, id, name) : 0;
 }
 
-static note_id describe_thread(JNIEnv *env, jobject info, note_id next)
+static note_id describe_thread(JNIEnv *env, jobject info, const struct table *threads, note_id next)
 {
     jobjectArray frames = get_object(env, info, "getStackTrace", "()[Ljava/lang/StackTraceElement;");
     jobjectArray monitors = get_object(env, info, "getLockedMonitors", "()[L" MANAGEMENT "MonitorInfo;");
@@ -149,12 +171,16 @@ static note_id describe_thread(JNIEnv *env, jobject info, note_id next)
         [DUMP_NOTE_OWNER] = note_thread(env, info, "getLockOwnerId", "getLockOwnerName"),
     };
     size_t count = DUMP_NOTE_HOLDS;
+    struct trace trace = {.elements = frames};
+    jthread blocked = numbers[DUMP_NOTE_OWNER] ? table_get(threads, numbers[DUMP_NOTE_THREAD]) : NULL;
     jobject monitor;
 
-    describe_lock(env, get_object(env, info, "getLockInfo", GIVES(MANAGEMENT "LockInfo")), frames, 0,
+    if (blocked)
+        (*agent.jvmti)->GetStackTrace(agent.jvmti, blocked, 0, DUMPED_FRAMES, trace.frames, &trace.depth);
+    describe_lock(env, get_object(env, info, "getLockInfo", GIVES(MANAGEMENT "LockInfo")), &trace, 0,
                   numbers + DUMP_NOTE_TYPE);
     for (jsize i = 0; i < DUMP_HOLD_LIMIT && (monitor = element(env, monitors, i)); i++) {
-        describe_lock(env, monitor, frames, (jsize)get_number(env, monitor, "getLockedStackDepth", false),
+        describe_lock(env, monitor, &trace, (jsize)get_number(env, monitor, "getLockedStackDepth", false),
                       numbers + count);
         count += DUMP_HOLD_NUMBERS;
         (*env)->DeleteLocalRef(env, monitor);
@@ -172,20 +198,49 @@ static jobjectArray dump_threads(JNIEnv *env)
     return dump ? (*env)->CallObjectMethod(env, bean, dump, JNI_TRUE, JNI_FALSE, DUMPED_FRAMES) : NULL;
 }
 
-note_id capture_dump(JNIEnv *env)
+/* The threads by their notes. */
+static struct table list_threads(JNIEnv *env)
 {
-    jobjectArray threads = dump_threads(env);
+    struct table table = {0};
+    jthread *threads;
+    jint count;
+
+    if ((*agent.jvmti)->GetAllThreads(agent.jvmti, &count, &threads) != JVMTI_ERROR_NONE)
+        return table;
+    /* Only -Xcheck:jni cares. */
+    if ((*env)->EnsureLocalCapacity(env, 2 * count + LOCAL_REFERENCES) != JNI_OK)
+        jni_clear_exception(env);
+    for (jint i = 0; i < count; i++)
+        table_put(&table, capture_note_thread(env, threads[i]), threads[i]);
+    jni_release(threads);
+    return table;
+}
+
+static note_id describe_threads(JNIEnv *env)
+{
+    struct table threads = list_threads(env);
+    jobjectArray dump = dump_threads(env);
     note_id chain = 0;
 
-    for (jsize i = threads && !(*env)->ExceptionCheck(env) ? (*env)->GetArrayLength(env, threads) : 0;
-         i-- > 0;) {
+    for (jsize i = dump && !(*env)->ExceptionCheck(env) ? (*env)->GetArrayLength(env, dump) : 0; i-- > 0;) {
         if ((*env)->PushLocalFrame(env, LOCAL_REFERENCES) != JNI_OK)
             break;
-        chain = describe_thread(env, element(env, threads, i), chain);
+        chain = describe_thread(env, element(env, dump, i), &threads, chain);
         (*env)->PopLocalFrame(env, NULL);
         if (!chain)
             break;
     }
-    (*env)->DeleteLocalRef(env, threads);
+    table_free(&threads, NULL);
+    return chain;
+}
+
+note_id capture_dump(JNIEnv *env)
+{
+    note_id chain = 0;
+
+    if ((*env)->PushLocalFrame(env, LOCAL_REFERENCES) == JNI_OK) {
+        chain = describe_threads(env);
+        (*env)->PopLocalFrame(env, NULL);
+    }
     return jni_clear_exception(env) ? 0 : chain;
 }

@@ -1,7 +1,6 @@
 #include "agent/capture_notes.h"
 
 #include "agent/jni_util.h"
-#include "agent/stack_place.h"
 #include "common/memory.h"
 #include "common/random.h"
 #include "rewriter/site_table.h"
@@ -198,6 +197,13 @@ note_id capture_note_site(site_id id)
     return find(key) ?: publish(key, describe_site(site_table_get(agent.rewriting.sites, id)));
 }
 
+note_id capture_note_place(const struct stack_place *place)
+{
+    return capture_note_once(
+        &(uint64_t){place->line > 0 ? place->line : 0}, 1,
+        (const char *[]){place->class_name, place->method_name, place->source_file, "", NULL});
+}
+
 /* Gives 0 also for a frame that Java's own stack traces would lack. */
 static note_id describe_frame(JNIEnv *env, const jvmtiFrameInfo *frame)
 {
@@ -205,9 +211,7 @@ static note_id describe_frame(JNIEnv *env, const jvmtiFrameInfo *frame)
 
     if (!stack_place_of(env, frame, &place))
         return 0;
-    note_id note =
-        capture_note_once(&(uint64_t){place.line}, 1,
-                          (const char *[]){place.class_name, place.method_name, place.source_file, "", NULL});
+    note_id note = capture_note_place(&place);
     stack_place_free(&place);
     return note;
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "agent/agent.h"
+#include "agent/stack_place.h"
 #include "common/capture_area.h"
 
 bool capture_notes_begin(JNIEnv *env, struct capture_area *area);
@@ -20,6 +20,8 @@ note_id capture_note_once(const uint64_t *numbers, size_t count, const char *con
 note_id capture_note_thread(JNIEnv *env, jthread thread);
 note_id capture_note_thread_named(JNIEnv *env, jlong id, jstring name);
 note_id capture_note_type(JNIEnv *env, jobject object, jint hash);
+
+note_id capture_note_place(const struct stack_place *place);
 
 /* A stack of one frame. */
 note_id capture_note_site(site_id id);

@@ -19,7 +19,7 @@
 enum {
     /* The map of a JVM with a large ZGC heap has a line for each few megabytes. */
     FILE_LIMIT = 256 << 20,
-    YOUNG_SECONDS = 3,
+    YOUNG_SECONDS = 2,
     /* In /proc/PID/stat, after the name. */
     START_TIME_FIELD = 19,
     OLDEST_JDK = 11,
@@ -113,12 +113,43 @@ static bool read_maps(struct running_jvm *jvm, struct error *error)
            error_set(error, "process %d is not a HotSpot JVM; 'reweave attach' lists those", jvm->pid);
 }
 
+/* Each counter begins with this, and its name follows. */
+struct counter_head {
+    uint32_t length;
+    uint32_t name_offset;
+    uint32_t vector_length;
+    uint8_t type, flags, units, variability;
+    uint32_t value_offset;
+};
+
+/* A counter's bytes and then zeros, for the caller to free, or NULL if the JVM publishes no such counter. */
+static char *counter_of(const struct running_jvm *jvm, const char *name)
+{
+    size_t size;
+    char *all = jvm->counters ? read_file(running_jvm_path(jvm, "root%s", jvm->counters), &size) : NULL;
+    const char *found = all ? memmem(all, size, name, strlen(name) + 1) : NULL;
+    struct counter_head head;
+    char *value = NULL;
+
+    if (found && (size_t)(found - all) >= sizeof head) {
+        const char *start = found - sizeof head;
+
+        memcpy(&head, start, sizeof head);
+        if (head.name_offset == sizeof head && head.value_offset <= head.length &&
+            head.length <= size - (start - all))
+            value = memcpy(memory_new(head.length + sizeof(uint64_t), 1), start + head.value_offset,
+                           head.length - head.value_offset);
+    }
+    free(all);
+    return value;
+}
+
 /* The library is HOME/lib/server/libjvm.so, or up to JDK 8 HOME/jre/lib/ARCH/server/libjvm.so. */
 static char *read_version(const struct running_jvm *jvm)
 {
     static const char *const homes[] = {"../..", "../../../.."};
     int length = (int)(strrchr(jvm->library, '/') - jvm->library);
-    char *version = NULL;
+    char *version = counter_of(jvm, "java.property.java.version");
 
     for (size_t i = 0; i < COUNT_OF(homes) && !version; i++) {
         char *home = running_jvm_path(jvm, "root%.*s/%s", length, jvm->library, homes[i]);
@@ -220,31 +251,6 @@ static bool has_signal_thread(const struct running_jvm *jvm)
     return has;
 }
 
-/* Each counter begins with this, and its name follows. */
-struct counter_head {
-    uint32_t length;
-    uint32_t name_offset;
-    uint32_t vector_length;
-    uint8_t type, flags, units, variability;
-    uint32_t value_offset;
-};
-
-/* The first 8 bytes of a counter's value, or 0 if there is no such counter. */
-static uint64_t counter_of(const char *counters, size_t size, const char *name)
-{
-    const char *found = memmem(counters, size, name, strlen(name) + 1);
-    struct counter_head head;
-    uint64_t value = 0;
-
-    if (!found || (size_t)(found - counters) < sizeof head)
-        return 0;
-    size_t start = found - counters - sizeof head;
-    memcpy(&head, counters + start, sizeof head);
-    if (head.name_offset == sizeof head && start + head.value_offset + sizeof value <= size)
-        memcpy(&value, counters + start + head.value_offset, sizeof value);
-    return value;
-}
-
 /* An option can also stand in a file that another names. One that cannot be read may hold anything. */
 static bool may_disable_attach(const struct running_jvm *jvm, const char *word)
 {
@@ -285,20 +291,21 @@ static bool options_allow_attach(const struct running_jvm *jvm)
 /* A JVM that cannot be attached to would print the stacks of all its threads on the service's output. */
 bool running_jvm_takes_quit(const struct running_jvm *jvm, struct error *error)
 {
-    size_t size;
-    char *counters = jvm->counters ? read_file(running_jvm_path(jvm, "root%s", jvm->counters), &size) : NULL;
-    bool has_counters = counters != NULL;
-    bool is_up = !counters || counter_of(counters, size, "sun.rt.createVmEndTime");
-    uint64_t capabilities = counters ? counter_of(counters, size, "sun.rt.jvmCapabilities") : 0;
+    char *started_at = counter_of(jvm, "sun.rt.createVmEndTime");
+    char *capabilities = counter_of(jvm, "sun.rt.jvmCapabilities");
+    bool has_counters = capabilities != NULL;
+    bool is_up = !capabilities || (started_at && *(uint64_t *)started_at);
+    bool allows = capabilities && capabilities[0] == '1';
 
-    free(counters);
+    free(started_at);
+    free(capabilities);
     if (!is_up || !(last_number_of(jvm, "SigCgt", 16) >> (SIGQUIT - 1) & 1) || !has_signal_thread(jvm))
         return error_set(error,
                          "the JVM %d has no attach socket, and would not take a signal to make one: it is "
                          "starting, or runs with -Xrs",
                          jvm->pid);
     if (has_counters)
-        return *(char *)&capabilities == '1' ||
+        return allows ||
                error_set(error, "the JVM %d refuses attaching: it runs with -XX:" DISABLING_OPTION, jvm->pid);
     return options_allow_attach(jvm) ||
            error_set(error,
@@ -317,6 +324,6 @@ bool running_process_is_young(pid_t pid)
     long long ticks = words.count > START_TIME_FIELD ? strtoll(words.items[START_TIME_FIELD], NULL, 10) : -1;
     string_list_free(&words);
     free(stat);
-    return ticks >= 0 &&
-           clock_nanos(CLOCK_BOOTTIME) / NANOS_PER_SECOND - ticks / sysconf(_SC_CLK_TCK) < YOUNG_SECONDS;
+    return ticks >= 0 && clock_nanos(CLOCK_BOOTTIME) - ticks * (NANOS_PER_SECOND / sysconf(_SC_CLK_TCK)) <
+                             YOUNG_SECONDS * NANOS_PER_SECOND;
 }

@@ -19,7 +19,7 @@ struct running_jvm {
     /* An open descriptor of /proc/PID. */
     int folder;
     struct string_list command;
-    /* From its JDK's release file, or "". */
+    /* From its counters or its JDK's release file, or "". */
     char *version;
     /* The names, as it sees them, of its file of performance counters or NULL, and of its JVM's library. */
     char *counters;

@@ -191,13 +191,13 @@ static void forget_hold(struct captured_thread *thread, struct captured_hold *ho
     memmove(hold, hold + 1, (thread->holds + --thread->hold_count - hold) * sizeof *hold);
 }
 
-/* `stack` may be NULL. */
+/* `stack` may be NULL or empty. A release inside the JDK has none, but is in the call that took the lock. */
 static void end_hold(struct converter *converter, struct captured_thread *thread, struct captured_hold *hold,
                      const struct captured_stack *stack)
 {
-    emit(converter, thread,
-         (struct deed){OP_UNLOCK, hold->lock, stack && stack->frame ? stack : hold->stack,
-                       hold->flags & STEP_SHARED, NULL});
+    if (!stack || !stack->frame)
+        stack = hold->stack->calls_lock ? capture_stack(&converter->names, 0) : hold->stack;
+    emit(converter, thread, (struct deed){OP_UNLOCK, hold->lock, stack, hold->flags & STEP_SHARED, NULL});
     forget_hold(thread, hold);
 }
 
@@ -477,16 +477,24 @@ static void show_hold(struct converter *converter, struct captured_thread *threa
     begin_hold(converter, thread, OP_LOCK, hold);
 }
 
-/* Only a monitor has a known frame. For another lock, where its owner stands now is the best clue. */
+/* `dumped` may be NULL. */
+static const struct captured_hold *find_dumped_hold(const struct dumped_thread *dumped,
+                                                    const struct captured_lock *lock)
+{
+    for (size_t i = 0; dumped && i < dumped->hold_count; i++)
+        if (dumped->holds[i].lock == lock)
+            return &dumped->holds[i];
+    return NULL;
+}
+
+/* A dump tells only of a monitor which frame holds it. */
 static void show_awaited_hold(struct converter *converter, const struct dumped_thread *waiter,
                               const struct dumped_thread *owner, bool lasts)
 {
+    const struct captured_hold *known = find_dumped_hold(owner, waiter->lock);
     struct captured_hold hold = {.lock = waiter->lock,
-                                 .stack = owner ? owner->stack : capture_stack(&converter->names, 0)};
+                                 .stack = known ? known->stack : capture_stack(&converter->names, 0)};
 
-    for (size_t i = 0; owner && i < owner->hold_count; i++)
-        if (owner->holds[i].lock == waiter->lock)
-            hold = owner->holds[i];
     show_hold(converter, waiter->owner, hold, lasts);
 }
 
@@ -544,18 +552,30 @@ static struct captured_thread *awaited_by(const struct captured_thread *thread)
     return thread->after && !thread->after->is_timed ? thread->after->owner : NULL;
 }
 
-/* Each search marks its path, and stops at one of an earlier search, so all together take linear time. */
-static bool has_cycle(const struct capture_dump *dump)
+/* Marks those on a cycle or behind one. A search stops at an earlier one's path, so all take linear time. */
+static void find_stuck(const struct capture_dump *dump)
 {
     for (size_t search = 1; search <= dump->count; search++) {
-        struct captured_thread *thread = dump->threads[search - 1].thread;
+        struct captured_thread *first = dump->threads[search - 1].thread;
+        struct captured_thread *thread = first;
 
         for (; thread && !thread->visit; thread = awaited_by(thread))
             thread->visit = search;
-        if (thread && thread->visit == search)
-            return true;
+        if (thread && (thread->visit == search || thread->is_stuck))
+            for (thread = first; !thread->is_stuck; thread = awaited_by(thread))
+                thread->is_stuck = true;
     }
-    return false;
+}
+
+/* The thread has run on since its last event, so of its holds only those that the dump names are certain. */
+static void catch_up(struct converter *converter, const struct dumped_thread *dumped)
+{
+    struct captured_thread *thread = dumped->thread;
+
+    end_wait(converter, thread, false);
+    for (size_t i = thread->hold_count; i-- > 0;)
+        if (!find_dumped_hold(dumped, thread->holds[i].lock))
+            end_hold(converter, thread, &thread->holds[i], NULL);
 }
 
 /* Shows who is blocked, and by whom. */
@@ -564,18 +584,22 @@ static void show_end(struct converter *converter, const struct capture_dump *dum
     const struct dumped_thread *end = dump->threads + dump->count;
 
     for (const struct dumped_thread *dumped = dump->threads; dumped != end; dumped++)
+        if (dumped->thread->after && dumped->owner && !waits_for(dumped->thread, OP_BLOCK, dumped->lock))
+            catch_up(converter, dumped);
+    for (const struct dumped_thread *dumped = dump->threads; dumped != end; dumped++)
         if (dumped->thread->after && dumped->owner)
             show_awaited_hold(converter, dumped, dumped->owner->after, false);
     for (const struct dumped_thread *dumped = dump->threads; dumped != end; dumped++)
         if (dumped->thread->after && dumped->owner)
             show_wait(converter, dumped);
-    if (!has_cycle(dump))
-        return;
-    converter->manifest->outcome = OUTCOME_DEADLOCK;
-    for (const struct dumped_thread *dumped = dump->threads; dumped != end; dumped++)
-        if (awaited_by(dumped->thread))
+    find_stuck(dump);
+    for (const struct dumped_thread *dumped = dump->threads; dumped != end; dumped++) {
+        if (dumped->thread->is_stuck) {
+            converter->manifest->outcome = OUTCOME_DEADLOCK;
             emit(converter, dumped->thread,
                  (struct deed){OP_STUCK, dumped->lock, dumped->stack, 0, dumped->owner});
+        }
+    }
 }
 
 void capture_to_timeline(const struct capture_area *area, struct timeline_writer *writer,

@@ -80,6 +80,8 @@ static const struct captured_type *type_of(struct capture_names *names, note_id 
     type->size = note.numbers[TYPE_NOTE_SIZE];
     type->key = XXH3_64bits(type->name, strlen(type->name));
     table_put(&names->types, id, type);
+    if (type->size)
+        table_put(&names->sized, type->key, type);
     return type;
 }
 
@@ -94,6 +96,7 @@ struct captured_lock *capture_lock(struct capture_names *names, note_id type_not
         lock = memory_new(1, sizeof *lock);
         lock->label = (struct timeline_label){.class_name = type->name, .field = ""};
         lock->stands_for = "";
+        lock->class_key = type->key;
         lock->can_be_owned = name_starts_with(type->name, LOCKS "Reentrant");
         table_put(&names->locks, type->key + hash, lock);
     }
@@ -122,9 +125,12 @@ struct timeline_object capture_object(struct capture_names *names, struct captur
 {
     if (lock && !lock->object.label) {
         struct timeline_label label = lock->label;
+        const struct captured_type *sized = table_get(&names->sized, lock->class_key);
         char *name = name_for_users(lock);
 
         label.class_name = name;
+        if (!label.size && sized)
+            label.size = sized->size;
         lock->object = timeline_add_object(names->writer, label);
         free(name);
     }
@@ -144,6 +150,8 @@ static void add_frame(struct capture_names *names, struct captured_stack *stack,
     place.source_file = varint_get_string(&note.texts);
     place.origin = class_name_is_jdk(place.class_name) ? CODE_JDK : CODE_USER;
     stack->field = varint_get_string(&note.texts);
+    if (stack->frame && stack->frame->place->origin != CODE_JDK)
+        stack->calls_lock = name_starts_with(place.class_name, LOCKS);
     stack->frame = timeline_add_frame(names->writer, timeline_add_place(names->writer, place), stack->frame);
     stack->has_program |= place.origin != CODE_JDK;
     stack->tries_lock |=
@@ -233,6 +241,7 @@ static void free_thread(void *value)
 void capture_names_free(struct capture_names *names)
 {
     table_free(&names->threads, free_thread);
+    table_free(&names->sized, NULL);
     table_free(&names->types, free);
     table_free(&names->locks, free);
     table_free(&names->stacks, free);

@@ -19,6 +19,7 @@ struct captured_lock {
     /* Its label is settled before its first step. */
     struct timeline_label label;
     const char *stands_for;
+    uint64_t class_key;
     struct timeline_object object;
     /* A park on it is a wait for a lock, and not for a signal. */
     bool can_be_owned;
@@ -31,6 +32,8 @@ struct captured_stack {
     const char *field;
     bool has_program;
     bool tries_lock;
+    /* The program calls one of the JDK's locks itself, so it will release that at some other line. */
+    bool calls_lock;
 };
 
 struct captured_hold {
@@ -88,14 +91,17 @@ struct captured_thread {
     size_t call_capacity;
     /* Not NULL from a CAPTURED_AWAIT until the release that follows it. */
     const struct captured_stack *awaits_at;
-    /* Which search for a cycle came here first, or 0. */
+    /* Which search for a cycle came here first, or 0, and whether it found one. */
     size_t visit;
+    bool is_stuck;
 };
 
 struct capture_names {
     const struct capture_area *area;
     struct timeline_writer *writer;
     struct table threads, types, locks, stacks, methods;
+    /* By class: a type that has a size. */
+    struct table sized;
 };
 
 /* These three give NULL for no note, or for one that makes no sense. */
