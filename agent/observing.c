@@ -184,8 +184,18 @@ static bool is_plumbing(const struct site *site)
 /* No field can hold an object yet while its constructor runs, so it would go without a name. */
 static bool is_construction(const struct jvm_thread *thread, const struct site *site)
 {
-    return name_equals(site->method_name, "<init>") && site_kind_writes(site->kind) &&
-           !timeline_known_object(observed(thread)->subject.object).label;
+    jobject subject = observed(thread)->subject.object;
+
+    if (!timeline_is_access(observed_op(site)) || !subject || timeline_known_object(subject).label)
+        return false;
+    const struct timeline_frame *stack = timeline_stack_of(thread->env, NULL);
+    const struct timeline_frame *user = timeline_user_frame(stack);
+
+    for (; stack != user; stack = stack->caller) {
+        if (name_equals(stack->place->method_name, "<init>"))
+            return true;
+    }
+    return name_equals(site->method_name, "<init>") && site_kind_writes(site->kind);
 }
 
 /* Races */
@@ -232,9 +242,6 @@ static bool is_jdks_own(const struct timeline_frame *stack)
 static void write_detail(struct jvm_thread *thread, const struct site *site)
 {
     jobject subject = observed(thread)->subject.object;
-
-    if (is_construction(thread, site))
-        return;
     struct timeline_step step = observer_step(thread, observed_op(site));
     struct lock_call call = observed_lock_call(step.stack);
 
@@ -351,7 +358,8 @@ static void add_credit(struct jvm_thread *thread, int amount)
     bool sees_accesses = credit > 0 && is_in_window();
 
     has_missed_accesses |= !sees_accesses;
-    follower_pass_on_accesses(follower, thread->state, sees_accesses);
+    /* With one thread nothing can race, and a program's start has many plain accesses. */
+    follower_pass_on_accesses(follower, thread->state, sees_accesses && has_had_threads);
 }
 
 static bool is_always_written(const struct site *site)
@@ -366,9 +374,8 @@ static void count_event(const struct site *site)
     bool was_in_window = is_in_window();
 
     events++;
-    /* With one thread there is nothing to explain, and a test framework's start has many events. */
     has_had_threads |= site->kind == SITE_THREAD_START;
-    closeness = has_had_threads || is_livelock ? window_closeness(events) : FAR_FROM_CLIMAX;
+    closeness = window_closeness(events);
     /* It has missed what ordered the accesses so far before those to come. */
     if (is_in_window() && !was_in_window)
         race_detector_reset(detector);
@@ -395,8 +402,8 @@ static void completed(struct thread_state *state, struct point point, int64_t va
     if ((is_detailed || self->releasing.op || is_always_written(site)) && observer_enter(thread)) {
         if (site_kind_writes(site->kind))
             finish_release(self);
-        bool is_unseen = timeline_is_access(observed_op(site)) && is_construction(thread, site);
-        if (!is_plumbing(site))
+        bool is_unseen = is_detailed && is_construction(thread, site);
+        if (!is_unseen && !is_plumbing(site))
             write_event(thread, site, value);
         if (is_detailed && !is_unseen)
             note_order(thread, site, value);
@@ -422,7 +429,7 @@ void observing_pass(struct jvm_thread *thread, struct point point)
     if (!observer_enter(thread))
         return;
     observed(thread)->pending.op = OP_NONE;
-    if (is_access && credit > 0 && is_in_window())
+    if (is_access && credit > 0 && is_in_window() && !is_construction(thread, point.site))
         write_detail(thread, point.site);
     if (credit > 0)
         add_credit(thread, is_access ? -ACCESS_COST : -1);

@@ -93,6 +93,21 @@ static struct action *find_call(const struct actions *actions, const struct acti
     return NULL;
 }
 
+static uint32_t find_outer_call(const struct actions *actions, const struct action *next)
+{
+    uint32_t earlier = next->called && next->step->receiver.label ? next->previous : NO_ACTION;
+
+    for (int skipped = 0; earlier != NO_ACTION && skipped < CALLBACK_ACTIONS; skipped++) {
+        const struct action *outer = &actions->items[earlier];
+
+        if (outer->called && is_inside(next->user, outer->user) &&
+            timeline_is_same_object(outer->step->receiver, next->step->receiver))
+            return earlier;
+        earlier = outer->previous;
+    }
+    return NO_ACTION;
+}
+
 static bool is_same_deed(const struct action *one, const struct action *other)
 {
     if (one->user != other->user || one->goes_on)
@@ -135,6 +150,8 @@ static bool can_absorb(const struct action *last, const struct timeline_step *st
 {
     enum timeline_op op = last->step->op;
 
+    if (op == OP_INTERRUPT && step->op == OP_INTERRUPT)
+        return true;
     if (step_stands_out(step))
         return !step_stands_out(last->step) && last->rounds == 1;
     return !step_stands_out(last->step) || op == OP_WAKE || op == OP_START || op == OP_INTERRUPT;
@@ -152,6 +169,7 @@ static uint32_t place_step(struct actions *actions, const struct timeline_step *
                           step,
                           .steps = 1,
                           .rounds = 1,
+                          .interrupts = step->op == OP_INTERRUPT,
                           .rival = NO_ACTION,
                           .overwritten = NO_ACTION,
                           .previous = *latest};
@@ -162,6 +180,7 @@ static uint32_t place_step(struct actions *actions, const struct timeline_step *
         (last == &actions->items[*latest] || !step_stands_out(step))) {
         last->step = step_stands_out(step) ? step : last->step;
         last->steps++;
+        last->interrupts += step->op == OP_INTERRUPT;
         return (uint32_t)(last - actions->items);
     }
     if (last) {
@@ -169,6 +188,8 @@ static uint32_t place_step(struct actions *actions, const struct timeline_step *
         next.goes_on = last->begins_call || last->goes_on;
     }
     next.begins_call = next.called && !next.goes_on && step->op != OP_PREEMPT;
+
+    next.outer = find_outer_call(actions, &next);
 
     uint32_t loop = next.goes_on ? NO_ACTION : find_loop(actions, &next);
     if (loop != NO_ACTION) {

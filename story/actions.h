@@ -16,7 +16,10 @@ struct action {
     /* It begins its call, or comes after another action of the same call. */
     bool begins_call;
     bool goes_on;
+    /* Its call was made from a callback of another call on the same object, which is this action. */
+    uint32_t outer;
     uint32_t steps;
+    uint32_t interrupts;
     /* How often a loop did it, and whether always to the same thing. */
     uint32_t rounds;
     bool has_varied;

@@ -234,6 +234,8 @@ static void print_standstill(const struct terminal *terminal, const struct story
                       story->outcome == OUTCOME_DEADLOCK ? "Deadlock: no thread is left to end these waits"
                                                          : "Livelock: threads run on, and get nowhere");
     print_other_stuck(terminal, story, cycles ? CYCLES_SHOWN : STUCK_SHOWN);
+    for (size_t i = 0; i < story->tallies.count; i++)
+        terminal_line(terminal, STYLE_PLAIN, "  Calls in the whole run: %s", story->tallies.items[i]);
 }
 
 /* Lines */
@@ -250,7 +252,7 @@ static void fit_columns(struct columns *columns, const struct story *story, cons
     for (const struct story_line *line = lines; line < lines + count; line++) {
         char *thread = timeline_thread_text(story->reader, line->step.thread);
         char *place = where_briefly(line->step.stack);
-        int digits = snprintf(NULL, 0, "%" PRIu64, line->step.event);
+        int digits = snprintf(NULL, 0, " %" PRIu64, line->step.event);
 
         columns->event = digits > columns->event ? digits : columns->event;
         terminal_fit(&columns->thread, thread, THREAD_WIDTH);
@@ -268,7 +270,7 @@ static void print_lines(const struct terminal *terminal, const struct story *sto
         char *thread = timeline_thread_text(story->reader, step->thread);
         char *place = where_briefly(step->stack);
 
-        terminal_print(terminal, STYLE_FAINT, 0, "%c %*" PRIu64 "  ", line->follows_gap ? ':' : ' ',
+        terminal_print(terminal, STYLE_FAINT, 0, "%3s%*" PRIu64 "  ", line->follows_gap ? "..." : "",
                        columns.event, step->event);
         terminal_print(terminal, terminal_thread_style(step->thread), columns.thread, "%s", thread);
         terminal_print(terminal, STYLE_PLAIN, columns.place + 2, "  %s", place);
@@ -280,15 +282,6 @@ static void print_lines(const struct terminal *terminal, const struct story *sto
         free(place);
         free(thread);
     }
-}
-
-static bool has_gaps(const struct story *story)
-{
-    for (size_t i = 0; i < story->line_count; i++) {
-        if (story->lines[i].follows_gap)
-            return true;
-    }
-    return false;
 }
 
 void story_print(const struct terminal *terminal, const struct story *story, const struct manifest *manifest)
@@ -308,9 +301,8 @@ void story_print(const struct terminal *terminal, const struct story *story, con
     fit_columns(&columns, story, story->others, story->other_count);
     if (story->line_count) {
         fputc('\n', terminal->out);
-        terminal_line(terminal, STYLE_HEADING, "  %*s  %-*s  %-*s  What%s", columns.event, "Event",
-                      columns.thread, "Thread", columns.place, WHERE,
-                      has_gaps(story) ? " (a \":\" marks where steps are left out)" : "");
+        terminal_line(terminal, STYLE_HEADING, "   %*s  %-*s  %-*s  What", columns.event, "Event",
+                      columns.thread, "Thread", columns.place, WHERE);
         print_lines(terminal, story, columns, story->lines, story->line_count);
     }
     if (story->other_count) {
@@ -367,6 +359,7 @@ void story_add_json(struct json *json, const struct story *story)
     add_steps(json, "failures", story, story->failures, story->failure_count);
     add_lines(json, "story", story, story->lines, story->line_count);
     add_lines(json, "meanwhile", story, story->others, story->other_count);
+    json_strings(json, "calls", &story->tallies);
     json_begin_array(json, "stuck");
     for (uint32_t i = 0; i < timeline_thread_count(story->reader); i++) {
         size_t count;

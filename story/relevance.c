@@ -384,9 +384,10 @@ static void choose(struct graph *graph, uint32_t action, size_t wanted)
 
         item->is_chosen = true;
         graph->chosen++;
-        if (!item->goes_on && op != OP_WAKE && op != OP_PREEMPT && op != OP_WAIT)
-            return;
         action = told_before(graph->actions, action);
+        bool was_preempted = action != NO_ACTION && graph->actions->items[action].step->op == OP_PREEMPT;
+        if (!(item->goes_on && was_preempted) && op != OP_WAKE && op != OP_PREEMPT && op != OP_WAIT)
+            return;
     }
 }
 
@@ -407,7 +408,8 @@ static uint32_t rank_of(const struct graph *graph, uint32_t action, const uint32
     for (size_t i = 0; i < picked_count && step->op != OP_PREEMPT; i++) {
         if (items[picked[i]].user->place == items[action].user->place) {
             rank += FOR_EACH_REPEAT;
-            repeats += items[picked[i]].step->thread == step->thread;
+            if (items[picked[i]].step->thread == step->thread)
+                repeats += step->op == OP_INTERRUPT ? REPEATS : 1;
         }
     }
     return repeats < REPEATS ? rank : UINT32_MAX;

@@ -4,6 +4,7 @@
 #include "rewriter/names.h"
 #include "story/actions.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -15,6 +16,7 @@ enum {
     LINES_AT_STANDSTILL = 16,
     SEEDS = 6,
     OTHERS = 3,
+    TALLIED_METHODS = 6,
     CAUSES = 8,
 };
 
@@ -160,6 +162,67 @@ static void add_others(struct story *story, const struct actions *actions)
     }
 }
 
+static bool has_every_step(const struct actions *actions)
+{
+    for (size_t i = 0; i < actions->step_count; i++) {
+        if (actions->steps[i].index != i + 1 || actions->steps[i].flags & STEP_AFTER_GAP)
+            return false;
+    }
+    return true;
+}
+
+/* What is missing, such as one release of a permit, has no step. It shows in the totals. */
+static void add_tally(struct story *story, const struct actions *actions, struct timeline_object receiver)
+{
+    const struct timeline_place *methods[TALLIED_METHODS];
+    uint64_t calls[TALLIED_METHODS] = {0};
+    size_t count = 0;
+    struct string_list parts = {0};
+
+    for (const struct action *action = actions->items; action < actions->items + actions->count; action++) {
+        size_t method = 0;
+
+        if (!timeline_is_same_object(action->step->receiver, receiver))
+            continue;
+        /* A call that another thread cut into may have retried, which would count twice. */
+        if (action->goes_on && !step_stands_out(action->step))
+            return;
+        if (!action->begins_call)
+            continue;
+        while (method < count &&
+               !name_equals(methods[method]->method_name, action->called->place->method_name))
+            method++;
+        if (method == TALLIED_METHODS)
+            return;
+        methods[method] = action->called->place;
+        calls[method] += action->rounds;
+        count += method == count;
+    }
+    for (size_t i = 0; i < count; i++) {
+        char *call = timeline_call_text(methods[i], receiver);
+        string_list_take(&parts, memory_format("%" PRIu64 " of %s", calls[i], call));
+        free(call);
+    }
+    if (count > 1)
+        string_list_take(&story->tallies, string_list_join(&parts, ", "));
+    string_list_free(&parts);
+}
+
+static void add_tallies(struct story *story, const struct actions *actions, const uint32_t *seeds,
+                        size_t count)
+{
+    for (size_t i = 0; is_standstill(story) && i < count && has_every_step(actions); i++) {
+        const struct action *seed = &actions->items[seeds[i]];
+        bool is_new = seed->called && seed->step->receiver.label &&
+                      (seed->step->op == OP_PARK || seed->step->op == OP_WAIT);
+
+        for (size_t j = 0; j < i; j++)
+            is_new &= !timeline_is_same_object(actions->items[seeds[j]].step->receiver, seed->step->receiver);
+        if (is_new)
+            add_tally(story, actions, seed->step->receiver);
+    }
+}
+
 bool story_read(struct story *story, const char *timeline, const struct manifest *manifest,
                 enum outcome outcome, struct error *error)
 {
@@ -172,10 +235,11 @@ bool story_read(struct story *story, const char *timeline, const struct manifest
         return false;
     read_tail(story, &tail);
     actions_group(&actions, tail.steps, tail.count, timeline_thread_count(story->reader), manifest->explored);
-    actions_choose(&actions, seeds, find_seeds(story, &actions, seeds),
-                   is_standstill(story) ? LINES_AT_STANDSTILL : LINES);
+    size_t seed_count = find_seeds(story, &actions, seeds);
+    actions_choose(&actions, seeds, seed_count, is_standstill(story) ? LINES_AT_STANDSTILL : LINES);
     add_lines(story, &actions);
     add_others(story, &actions);
+    add_tallies(story, &actions, seeds, seed_count);
     actions_free(&actions);
     free(tail.steps);
     return timeline_check(story->reader, error);
@@ -192,6 +256,7 @@ void story_free(struct story *story)
 {
     free_lines(story->lines, story->line_count);
     free_lines(story->others, story->other_count);
+    string_list_free(&story->tallies);
     free(story->failures);
     timeline_close(story->reader);
 }

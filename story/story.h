@@ -34,6 +34,9 @@ struct story {
     /* Where the other threads that matter stood at an exception or exit. */
     struct story_line *others;
     size_t other_count;
+    /* At a standstill: all calls on the objects that threads wait in, such as "3 permits.acquire(), 2
+     * permits.release()". */
+    struct string_list tallies;
 };
 
 /* `outcome` is the run's. The caller frees the story in every case. */

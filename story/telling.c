@@ -1,10 +1,13 @@
 #include "story/actions.h"
 
 #include "common/memory.h"
+#include "rewriter/names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define ATOMICS "java.util.concurrent.atomic."
 
 static void print_and_free(FILE *out, const char *before, char *text)
 {
@@ -70,13 +73,18 @@ static void print_call_action(FILE *out, const struct timeline_reader *reader, c
             fputs(", and is preempted inside it", out);
         if (action->begins_call || action->goes_on)
             print_depth(out, step);
+    } else if (action->interrupts > 1) {
+        fprintf(out, "interrupts %" PRIu32 " threads", action->interrupts);
+        print_call(out, ", in ", step);
     } else if (step_stands_out(step)) {
         print_step_in_call(out, reader, step);
     } else {
         print_call(out, action->goes_on ? "goes on in " : "calls ", step);
-        if (action->steps == 1 && step->value && step->text && !action->has_varied)
-            fprintf(out, ", which reads %s = %s", (strrchr(step->text->text, '.') ?: ".a field") + 1,
-                    step->value->text);
+        /* The JDK's other fields mean nothing to its users. */
+        if (action->steps == 1 && action->rounds == 1 &&
+            name_starts_with(action->called->place->class_name, ATOMICS) && (step->value || action->written))
+            fprintf(out, ", %s %s", step->value ? "which gives" : "after which it holds",
+                    (step->value ? step->value : action->written)->text);
     }
 }
 
@@ -114,11 +122,17 @@ char *action_text(const struct timeline_reader *reader, const struct actions *ac
     struct memory_text text;
     FILE *out = memory_text_open(&text);
 
+    if (action->previous != NO_ACTION && actions->items[action->previous].step->op == OP_PREEMPT &&
+        action->step->op != OP_PREEMPT && !action->goes_on)
+        fputs("resumes, and ", out);
     if (action->called)
         print_call_action(out, reader, action);
     else
         print_own_action(out, reader, action);
-    if (action->rounds > 1)
+    if (action->outer != NO_ACTION)
+        print_call(out, ", from inside ", actions->items[action->outer].step);
+    /* A retry within a call can look like a second call. */
+    if (action->rounds > (action->called ? 2 : 1))
         fprintf(out, ", %" PRIu32 " times", action->rounds);
     if (action->overwritten != NO_ACTION) {
         print_and_free(out, " [over a write by \"",

@@ -205,6 +205,8 @@ static void print_operand(FILE *out, const struct timeline_reader *reader, const
         if (uses_condition(step, op) && !timeline_is_same_object(step->receiver, step->object)) {
             print_object(out, step->receiver);
             fputs(" of ", out);
+        } else if (step->slot && op >= OP_WAIT) {
+            fputs("a Condition of ", out);
         }
         print_object(out, step->object);
     }
