@@ -3,6 +3,7 @@
 
 #include "agent/bridge.h"
 #include "agent/class_hook.h"
+#include "agent/debugger.h"
 #include "agent/hotspot.h"
 #include "agent/jdk.h"
 #include "agent/jni_util.h"
@@ -187,5 +188,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     hotspot_set_flags();
     class_hook_load();
     subscribe(agent.jvmti);
+    if (agent.options.debug)
+        debugger_load();
     return JNI_OK;
 }

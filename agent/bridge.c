@@ -7,6 +7,7 @@
 #include "agent/mode.h"
 #include "agent/muted_values.h"
 #include "agent/observing.h"
+#include "agent/offstage.h"
 #include "agent/overflow.h"
 #include "agent/references.h"
 #include "agent/sites.h"
@@ -182,7 +183,9 @@ static void JNICALL class_init_begin(JNIEnv *env, jclass bridge, jint site)
 {
     struct jvm_thread *thread = thread_current();
 
-    if (!thread)
+    if (thread && thread->offstage)
+        offstage_note_initialiser(site_point(site).site);
+    if (!thread || thread->offstage)
         return;
     thread->initialisers = memory_grow(thread->initialisers, &thread->initialiser_capacity,
                                        thread->initialiser_depth + 1, sizeof *thread->initialisers);
@@ -196,7 +199,7 @@ static void JNICALL class_init_end(JNIEnv *env, jclass bridge, jint site)
 {
     struct jvm_thread *thread = thread_current();
 
-    if (!thread || !thread->initialiser_depth)
+    if (!thread || thread->offstage || !thread->initialiser_depth)
         return;
     agent.mode->event(thread, site_point(site), (struct subject){0});
     thread->state->muted += thread->initialisers[--thread->initialiser_depth].outer_mutes;
@@ -310,6 +313,7 @@ void bridge_define(JNIEnv *env)
 {
     DEFINE_EMBEDDED(env, SyncPointKeys, NULL, 0);
     DEFINE_EMBEDDED(env, SyncPointStripes, NULL, 0);
+    offstage_define(env);
     DEFINE_EMBEDDED(env, SyncPointAdders, NULL, 0);
     references_define(env);
     virtual_threads_define(env);

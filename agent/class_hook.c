@@ -1,5 +1,6 @@
 #include "agent/class_hook.h"
 
+#include "agent/edits.h"
 #include "agent/jni_util.h"
 #include "agent/mode.h"
 #include "agent/muted_values.h"
@@ -74,14 +75,15 @@ bool class_hook_is_jdk(uint64_t loader, const char *name)
 }
 
 /* Returns false if the class stays as it is. */
-static bool rewrite(uint64_t loader, const char *name, bool is_hidden, const uint8_t *bytes, size_t size,
-                    struct rewrite_result *result)
+static bool rewrite(uint64_t loader, const char *name, bool is_hidden, const struct class_edits *edits,
+                    const uint8_t *bytes, size_t size, struct rewrite_result *result)
 {
     struct rewrite_options options = agent.rewriting;
     struct error error;
 
     options.loader = loader;
     options.is_jdk = class_hook_is_jdk(loader, name);
+    options.edits = edits;
     if (is_hidden)
         options.trace.count = 0;
     if (!rewrite_class(bytes, size, &options, result, &error)) {
@@ -100,12 +102,27 @@ static bool rewrite(uint64_t loader, const char *name, bool is_hidden, const uin
     return result->bytes != NULL;
 }
 
+static struct class_edits note_program_class(const char *name, struct span bytes, struct arena *arena)
+{
+    uint64_t hash = XXH3_64bits(bytes.bytes, bytes.size);
+
+    if (agent.mode->class_loaded) {
+        char *outline = outline_of(bytes.bytes, bytes.size);
+
+        agent.mode->class_loaded(name, hash, outline);
+        free(outline);
+    }
+    return edits_find(name, hash, bytes, arena);
+}
+
 void JNICALL class_hook_on_load(jvmtiEnv *jvmti, JNIEnv *env, jclass redefined, jobject loader,
                                 const char *name, jobject domain, jint size, const unsigned char *bytes,
                                 jint *new_size, unsigned char **new_bytes)
 {
     uint64_t loader_id = class_hook_loader_id(env, loader);
     struct rewrite_result result;
+    struct class_edits edits = {0};
+    struct arena arena = {0};
     size_t original_size;
     const uint8_t *original = original_find(bytes, size, &original_size);
 
@@ -114,10 +131,12 @@ void JNICALL class_hook_on_load(jvmtiEnv *jvmti, JNIEnv *env, jclass redefined, 
         original = bytes;
         original_size = size;
     }
-    if (agent.mode->class_loaded && name && !redefined && !class_hook_is_jdk(loader_id, name))
-        agent.mode->class_loaded(name, XXH3_64bits(original, original_size));
+    /* A debugger redefines a class that the user has edited. Other tools do so in the recorded run too. */
+    if (name && (!redefined || agent.options.debug) && !class_hook_is_jdk(loader_id, name))
+        edits = note_program_class(name, (struct span){original, original_size}, &arena);
 
-    bool changed = rewrite(loader_id, name ? name : "", false, original, original_size, &result);
+    bool changed = rewrite(loader_id, name ? name : "", false, &edits, original, original_size, &result);
+    arena_free(&arena);
     if (changed || original != bytes) {
         size_t length = changed ? result.size : original_size;
         if ((*jvmti)->Allocate(jvmti, (jlong)length, new_bytes) == JVMTI_ERROR_NONE) {
@@ -144,7 +163,7 @@ static jbyteArray rewrite_array(JNIEnv *env, jobject loader, const char *name, j
 
     (*env)->GetByteArrayRegion(env, array, offset, size, bytes);
     if (!(*env)->ExceptionCheck(env) &&
-        rewrite(class_hook_loader_id(env, loader), name, true, (uint8_t *)bytes, size, &result))
+        rewrite(class_hook_loader_id(env, loader), name, true, NULL, (uint8_t *)bytes, size, &result))
         rewritten = (*env)->NewByteArray(env, (jsize)result.size);
     if (rewritten)
         (*env)->SetByteArrayRegion(env, rewritten, 0, (jsize)result.size, (jbyte *)result.bytes);

@@ -72,10 +72,10 @@ static void site_used(struct point point)
         once_add_site(point);
 }
 
-static void class_loaded(const char *name, uint64_t hash)
+static void class_loaded(const char *name, uint64_t hash, const char *outline)
 {
     if (exploration.is_once)
-        once_add_class(name, hash);
+        once_add_class(name, hash, outline);
 }
 
 static _Noreturn void report_escape(JNIEnv *env, const char *deed)

@@ -103,7 +103,7 @@ struct mode {
     /* The agent cannot do its part, but the program can go on. Without this, the JVM ends. */
     void (*give_up)(const char *reason);
     void (*site_used)(struct point point);
-    void (*class_loaded)(const char *name, uint64_t hash);
+    void (*class_loaded)(const char *name, uint64_t hash, const char *outline);
     /* The first time that the program takes input of this kind which is not stored. */
     void (*took_input)(enum input_kind kind);
     /* The program has called System.exit, or Runtime.halt. Any other thread ends the JVM from outside. */

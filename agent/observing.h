@@ -19,6 +19,9 @@
 void observing_load(const struct manifest *manifest);
 void observing_start(JNIEnv *env, struct follower *follower);
 
+/* Adds the calls that the option `trace` names. It follows observing_start(). */
+void observing_trace(void);
+
 /* What the thread's next event is about. For a wait or sleep, `content` is its limit in nanoseconds. */
 void observing_expect(struct jvm_thread *thread, struct subject subject);
 

@@ -110,9 +110,9 @@ void once_add_site(struct point point)
     require(journal_site(journal, point.id, point.site));
 }
 
-void once_add_class(const char *name, uint64_t hash)
+void once_add_class(const char *name, uint64_t hash, const char *outline)
 {
-    require(!journal || journal_class(journal, name, hash));
+    require(!journal || journal_class(journal, name, hash, outline));
 }
 
 void once_add_exception(const struct thread_state *thread, const char *description)

@@ -12,7 +12,7 @@ void once_start(void);
 
 void once_add_thread(struct thread_state *thread, uint32_t parent, const char *name);
 void once_add_site(struct point point);
-void once_add_class(const char *name, uint64_t hash);
+void once_add_class(const char *name, uint64_t hash, const char *outline);
 void once_add_exception(const struct thread_state *thread, const char *description);
 
 void once_turn(struct thread_state *thread, struct point point);

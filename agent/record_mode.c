@@ -9,6 +9,7 @@
 #include "agent/mode.h"
 #include "agent/overflow.h"
 #include "agent/sites.h"
+#include "agent/trace_output.h"
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/schedule_name.h"
@@ -17,6 +18,7 @@
 #include "recorder/recorder.h"
 #include "replayer/token.h"
 #include "report/summary.h"
+#include "report/trace_files.h"
 #include "schedules/schedule.h"
 
 #include <errno.h>
@@ -86,6 +88,8 @@ static void write_schedule(int exit_status, void *unused)
     if (getpid() != recorded_process)
         return;
     if (journal_convert(journal_path, schedule_path, exit_status & UINT8_MAX, &error)) {
+        if (!trace_files_move(journal_path, schedule_path, &error))
+            agent_remark("%s", error.message);
         unlink(journal_path);
         announce();
     } else {
@@ -129,6 +133,7 @@ static void *end_when_deadlocked(void *unused)
 {
     (void)unused;
     deadlock_await(is_recording);
+    trace_output_finish();
     /* A replay that stops short of the deadlock could not show it. */
     if (is_recording())
         journal_set_deadlocked(journal);
@@ -170,6 +175,7 @@ static bool create_journal(struct error *error)
 
 static void start_tasks(void)
 {
+    trace_output_start_recording(journal_path ? journal_path : agent.options.journal, is_recording);
     if (!task_try_start("reweave clock", keep_time, NULL) ||
         (agent.options.end_deadlock && !task_try_start("reweave watch", end_when_deadlocked, NULL)))
         recorder_stop(recorder, "reweave cannot start a thread");
@@ -195,6 +201,7 @@ static void *start(JNIEnv *env)
 /* From here on JVMTI answers nothing, so a daemon thread's events would no longer be complete. */
 static void stop(void)
 {
+    trace_output_finish();
     io_hooks_drop_output();
     note_duration();
     recorder_finish(recorder);
@@ -215,10 +222,10 @@ static void site_used(struct point point)
     recorder_add_site(recorder, point);
 }
 
-static void class_loaded(const char *name, uint64_t hash)
+static void class_loaded(const char *name, uint64_t hash, const char *outline)
 {
     if (recorder)
-        recorder_add_class(recorder, name, hash);
+        recorder_add_class(recorder, name, hash, outline);
 }
 
 static void took_input(enum input_kind kind)

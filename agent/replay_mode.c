@@ -2,13 +2,16 @@
 #include "agent/blocked.h"
 #include "agent/bridge.h"
 #include "agent/carriers.h"
+#include "agent/debugger.h"
 #include "agent/diagnosing.h"
+#include "agent/edits.h"
 #include "agent/environment.h"
 #include "agent/hotspot.h"
 #include "agent/jni_util.h"
 #include "agent/launch.h"
 #include "agent/mode.h"
 #include "agent/observing.h"
+#include "agent/offstage.h"
 #include "agent/overflow.h"
 #include "agent/sites.h"
 #include "agent/stack.h"
@@ -16,7 +19,6 @@
 #include "agent/virtual_threads.h"
 #include "common/clock.h"
 #include "common/memory.h"
-#include "common/table.h"
 #include "common/tasks.h"
 #include "replayer/follower.h"
 #include "replayer/token.h"
@@ -31,7 +33,6 @@
 #define WATCH_NANOS (4 * NANOS_PER_MILLI)
 
 enum {
-    CHANGED_CLASSES_SHOWN = 10,
     OUTPUT_SHOWN = 200,
     /* Four times the usual size. */
     ROOMY_PIPE_SIZE = 256 * 1024
@@ -41,19 +42,9 @@ static struct schedule_reader *reader;
 static const struct manifest *manifest;
 static struct follower *follower;
 
-/* The recorded classes, by the hash of their names and by that of their names and bytes. */
-static struct table class_names;
-static struct table class_versions;
-static atomic_int changed_classes;
-
 static struct mending_request mending;
 /* The real standard output, while what an earlier attempt has shown goes nowhere. */
 static int hidden_output;
-
-static uint64_t class_key(const char *name, uint64_t version)
-{
-    return XXH3_64bits_withSeed(name, strlen(name), version);
-}
 
 static void hide_output(void)
 {
@@ -86,6 +77,8 @@ static void load(void)
     agent.binds_virtual_threads = manifest->explored;
     agent.rewriting.serial = true;
     agent.rewriting.chaos = manifest->chaos;
+    agent.rewriting.is_replay = true;
+    agent.rewriting.is_debugged = agent.options.debug != NULL;
     agent.rewriting.as_recorded = !manifest->explored;
     if (agent.status)
         mending = agent.status->mending_request;
@@ -100,11 +93,7 @@ static void load(void)
         overflow_make_room();
     serial_flags.is_explored = manifest->explored;
     hotspot_set_processors(manifest->processors);
-    for (struct manifest_class *class = manifest->classes; class < manifest->classes + manifest->class_count;
-         class ++) {
-        table_put(&class_names, class_key(class->name, 0), class);
-        table_put(&class_versions, class_key(class->name, class->hash), class);
-    }
+    edits_load(manifest);
 }
 
 /* What the follower needs */
@@ -122,8 +111,9 @@ static void note_totals(uint32_t diverged_thread)
 {
     struct divergence divergence = {
         /* The first two threads never run at once. */
-        .may_be_race = !manifest->explored && !changed_classes && !agent.knows_cause &&
+        .may_be_race = !manifest->explored && !edits_exist() && !agent.knows_cause &&
                        manifest->thread_count > THREAD_SHUTDOWN + 1,
+        .is_edited = edits_exist(),
         .thread = diverged_thread,
     };
 
@@ -161,6 +151,14 @@ static void conclude_standstill(void)
     if (manifest->outcome == OUTCOME_DEADLOCK && !blocked)
         agent_exit(OUTCOME_DIVERGED,
                    memory_format("the schedule ends in a deadlock, but these threads can go on\n%s", report));
+    /* A replay takes the schedule's word that a wait is never ended, which holds only for the same logic. */
+    const char *doubt = edits_change_logic() ? "the program's logic has changed" : offstage_doubt();
+    if (doubt)
+        agent_exit(
+            OUTCOME_DIVERGED,
+            memory_format(
+                "every event came as in the schedule, but its threads may not be stuck any more: %s\n%s",
+                doubt, report));
     agent_exit(manifest->outcome, report);
 }
 
@@ -168,6 +166,7 @@ static void followed(void)
 {
     if (mending.diagnoses)
         diagnosing_finish();
+    debugger_reach_end("at the end of the schedule");
     note_totals(THREAD_NONE);
     if (ends_at_a_standstill())
         conclude_standstill();
@@ -181,12 +180,15 @@ static void diverged(struct thread_state *state, const char *message)
     if (mending.diagnoses)
         diagnosing_diverged(state);
 
+    debugger_reach_end("where the run leaves the schedule");
+
     struct jvm_thread *thread = state->jvm;
     JNIEnv *env = current_env();
 
     note_totals(state->index);
     agent_exit(OUTCOME_DIVERGED,
-               memory_format("%s%s", message, env && thread ? stack_text(env, thread->object) : ""));
+               memory_format("%s%s%s", message, env && thread ? stack_text(env, thread->object) : "",
+                             offstage_suspicions()));
 }
 
 static void failed(const char *message)
@@ -208,12 +210,14 @@ static const struct follower_host HOST = {stranded, followed, diverged, failed, 
 
 /* The mode */
 
+static bool await_owner(struct jvm_thread *thread, jthread owner);
+
 static void *watch(void *unused)
 {
     (void)unused;
     for (;;) {
         clock_sleep(WATCH_NANOS);
-        follower_watch(follower, agent.options.debug);
+        follower_watch(follower, debugger_is_pausing() || offstage_is_busy());
         diagnosing_watch();
         if (agent.status)
             agent.status->heartbeat++;
@@ -228,6 +232,9 @@ static void *start(JNIEnv *env)
         overflow_follow(follower);
     carriers_start(follower, manifest->thread_count);
     observing_start(env, follower);
+    observing_trace();
+    offstage_start(await_owner);
+    debugger_start(follower);
     if (mending.diagnoses)
         diagnosing_start(follower);
     task_start("reweave watch", watch, NULL);
@@ -241,16 +248,6 @@ static void stop(void)
 
     follower_await_end(follower);
     agent_conclude(OUTCOME_PASS, "");
-}
-
-static void class_loaded(const char *name, uint64_t hash)
-{
-    if (table_get(&class_names, class_key(name, 0)) && !table_get(&class_versions, class_key(name, hash)) &&
-        changed_classes++ < CHANGED_CLASSES_SHOWN) {
-        char *dotted = class_name_to_dotted(memory_string(name));
-        agent_remark("class %s has changed since the schedule was made", dotted);
-        free(dotted);
-    }
 }
 
 static void exiting(struct jvm_thread *thread, int status, bool runs_hooks)
@@ -300,6 +297,8 @@ static void begin(struct jvm_thread *thread)
 
 static void end(struct jvm_thread *thread)
 {
+    if (thread->offstage)
+        follower_refuse(follower, thread->state, "the end of the thread, within a new log line");
     event(thread, site_point(SITE_THREAD_END), (struct subject){.object = thread->object});
     thread->state->jvm = NULL;
     if (thread->is_virtual)
@@ -336,26 +335,32 @@ static jint hash(struct jvm_thread *thread, jobject object, jint known)
         return known;
     jint recorded = (jint)follower_value(follower, thread->state, site_point(SITE_IDENTITY_HASH));
 
-    if (!known)
-        hotspot_offer_hash(thread->env, object, recorded);
+    if ((known ? known : hotspot_offer_hash(thread->env, object, recorded)) != recorded)
+        offstage_note_hash(object, recorded);
     return recorded;
 }
 
 static void output(struct jvm_thread *thread, const char *bytes, size_t size)
 {
+    struct point point = site_point(SITE_OUTPUT);
+    int64_t recorded = follower_peek(follower, thread->state, point);
+    int64_t hash = schedule_text_hash(bytes, size);
     char seen[OUTPUT_SHOWN];
     const char *newline = memchr(bytes, '\n', size);
     size_t shown = newline ? (size_t)(newline - bytes) : size;
 
     snprintf(seen, sizeof seen, "the output \"%.*s\"", (int)(shown < sizeof seen ? shown : sizeof seen),
              bytes);
-    follower_check(follower, thread->state, site_point(SITE_OUTPUT), schedule_text_hash(bytes, size), seen);
-    diagnosing_event(thread, site_point(SITE_OUTPUT), (struct subject){0});
+    follower_check(follower, thread->state, point,
+                   recorded != hash && edits_excuse_output() ? recorded : hash, seen);
+    diagnosing_event(thread, point, (struct subject){0});
     count_output();
 }
 
 static void uncaught(struct jvm_thread *thread, struct point point, const struct uncaught *uncaught)
 {
+    if (edits_doubt_exception(uncaught->description))
+        follower_refuse(follower, thread->state, memory_format("another failure, %s", uncaught->description));
     follower_check(follower, thread->state, point,
                    schedule_text_hash(uncaught->class_name, strlen(uncaught->class_name)),
                    uncaught->description);
@@ -391,26 +396,40 @@ static bool polls_in_vain(struct jvm_thread *thread)
 /* Muted code may return early from a wait or a park, like any other, and looks again. */
 static void block_muted(struct jvm_thread *thread, const struct blocking *blocking)
 {
-    if (blocking->kind == SITE_PARK && polls_in_vain(thread))
+    if ((blocking->kind == SITE_PARK && polls_in_vain(thread)) || offstage_blocks(thread, blocking))
         return;
     if (!follower_may_act(thread->state) || !pause_thread(thread, blocking->subject))
         blocking->call(thread->env, blocking);
 }
 
-/* An owner that is not controlled, or has ended, will let go by itself. */
-static void contended(struct jvm_thread *thread, jobject monitor)
+/* Returns true if other threads have run. An owner that is not controlled, or has ended, will let go by
+ * itself. */
+static bool await_owner(struct jvm_thread *thread, jthread owner)
 {
     JNIEnv *env = thread->env;
-    jthread owner = blocked_monitor_owner(monitor);
     struct thread_state *state = owner ? thread_state_of(env, owner) : NULL;
 
-    if (!state || !state->jvm || !follower_is_waiting(state) || pause_thread(thread, NULL))
-        return;
-    /* The turn has no event left, so the watchdog will pass the token on. */
-    if (follower_may_act(thread->state) && thread->state->muted)
-        return;
-    follower_refuse(follower, thread->state,
-                    memory_format("it must wait for a monitor that \"%s\" holds", thread_name(env, owner)));
+    if (!state || !state->jvm || !follower_is_waiting(state))
+        return false;
+    if (pause_thread(thread, NULL))
+        return true;
+    /* If the turn has no event left, the watchdog will pass the token on. */
+    if (!follower_may_act(thread->state) || !thread->state->muted || thread->offstage)
+        follower_refuse(follower, thread->state,
+                        memory_format("it must wait for a lock that \"%s\" holds", thread_name(env, owner)));
+    return false;
+}
+
+static void contended(struct jvm_thread *thread, jobject monitor)
+{
+    while (await_owner(thread, blocked_monitor_owner(monitor)) && thread->offstage)
+        ;
+}
+
+static void woke(JNIEnv *env, enum site_kind kind, jobject target)
+{
+    if (thread_current() && thread_current()->offstage)
+        offstage_note_waking(env, kind, target);
 }
 
 /* Returns true if the recorded thread was interrupted. */
@@ -525,7 +544,6 @@ const struct mode replay_mode = {
     .start = start,
     .stop = stop,
 
-    .class_loaded = class_loaded,
     .exiting = exiting,
     .adopt = adopt,
     .spawn = spawn,
@@ -544,6 +562,7 @@ const struct mode replay_mode = {
     .receive = receive,
     .payload = payload,
     .checksum = checksum,
+    .woke = woke,
     .contended = contended,
     .plain_access = plain_access,
     .secure_seed = offer,

@@ -13,7 +13,7 @@ enum {
     PRINTED_FRAMES = 48
 };
 
-static bool is_bridge(const char *class_name)
+bool stack_is_bridge(const char *class_name)
 {
     static const char PREFIX[] = "java/lang/SyncPoint";
 
@@ -28,7 +28,7 @@ static bool is_hidden(const char *class_name)
 
 bool stack_shows_class(const char *class_name)
 {
-    return !is_bridge(class_name) && !is_hidden(class_name);
+    return !stack_is_bridge(class_name) && !is_hidden(class_name);
 }
 
 jclass stack_caller(JNIEnv *env, const char *skip)
@@ -43,7 +43,7 @@ jclass stack_caller(JNIEnv *env, const char *skip)
         if ((*jvmti)->GetMethodDeclaringClass(jvmti, frames[i].method, &class) != JVMTI_ERROR_NONE)
             return NULL;
         char *name = jni_class_name(class);
-        bool skipped = is_bridge(name) || strcmp(name, skip) == 0;
+        bool skipped = stack_is_bridge(name) || strcmp(name, skip) == 0;
         free(name);
         if (!skipped)
             return class;
@@ -64,6 +64,9 @@ jint stack_line_of(const jvmtiFrameInfo *frame)
         if (lines[i].start_location <= frame->location && lines[i].start_location > best.start_location)
             best = lines[i];
     }
+    /* Under a debugger, the hooks at a method's entry have no line. */
+    if (count && best.start_location < 0 && frame->location >= 0)
+        best = lines[0];
     jni_release(lines);
     return best.line_number;
 }

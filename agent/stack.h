@@ -8,7 +8,8 @@
 /* The class of the current thread's nearest frame that is not in the class named `skip`, or NULL. */
 jclass stack_caller(JNIEnv *env, const char *skip);
 
-/* Whether a stack trace has frames of the class, whose name has slashes. */
+/* Whether the class, whose name has slashes, is the bridge's, and whether a stack trace has its frames. */
+bool stack_is_bridge(const char *class_name);
 bool stack_shows_class(const char *class_name);
 
 /* Neither the JDK's class, nor a test framework's. */

@@ -81,14 +81,35 @@ void threads_start(JNIEnv *env)
     fields.state = jni_field(env, class, "reweaveState", "J");
 }
 
+static void set_random(JNIEnv *env, jthread object, struct thread_random random)
+{
+    (*env)->SetLongField(env, object, fields.random_seed, random.seed);
+    (*env)->SetIntField(env, object, fields.random_probe, random.probe);
+    (*env)->SetIntField(env, object, fields.random_secondary, random.secondary);
+}
+
+struct thread_random thread_get_random(const struct jvm_thread *thread)
+{
+    JNIEnv *env = thread->env;
+
+    return (struct thread_random){(*env)->GetLongField(env, thread->object, fields.random_seed),
+                                  (*env)->GetIntField(env, thread->object, fields.random_probe),
+                                  (*env)->GetIntField(env, thread->object, fields.random_secondary)};
+}
+
+void thread_set_random(struct jvm_thread *thread, struct thread_random random)
+{
+    set_random(thread->env, thread->object, random);
+}
+
 /* The JDK draws these from counters that muted code uses too. Zero would mean "not drawn yet". */
 static void seed_thread_local_random(JNIEnv *env, jthread object, uint32_t index)
 {
     uint64_t seed = random_mix(~agent.seed, index);
 
-    (*env)->SetLongField(env, object, fields.random_seed, (jlong)seed);
-    (*env)->SetIntField(env, object, fields.random_probe, (jint)(random_mix(seed, 1) % INT32_MAX + 1));
-    (*env)->SetIntField(env, object, fields.random_secondary, (jint)(random_mix(seed, 2) % INT32_MAX + 1));
+    set_random(env, object,
+               (struct thread_random){(jlong)seed, (jint)(random_mix(seed, 1) % INT32_MAX + 1),
+                                      (jint)(random_mix(seed, 2) % INT32_MAX + 1)});
 }
 
 static void bind(JNIEnv *env, jthread object, struct thread_state *state)

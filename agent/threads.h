@@ -20,6 +20,13 @@ struct initialiser {
     uint64_t position;
 };
 
+/* ThreadLocalRandom's state. */
+struct thread_random {
+    jlong seed;
+    jint probe;
+    jint secondary;
+};
+
 struct jvm_thread {
     struct thread_state *state;
     /* For a virtual thread, these two are its latest carrier's. */
@@ -56,6 +63,8 @@ struct jvm_thread {
     const struct site *last_class_use;
     /* A global reference to that object, once the thread has had its last turn. */
     jobject awaited;
+    /* Its innermost spell offstage, or NULL; see offstage.h. */
+    struct offstage *offstage;
     struct jvm_thread *next;
     struct jvm_thread *previous;
 };
@@ -97,6 +106,8 @@ extern struct thread_state thread_ended;
 void thread_mark_ended(struct jvm_thread *thread);
 
 void thread_set_interrupted(struct jvm_thread *thread, bool interrupted);
+struct thread_random thread_get_random(const struct jvm_thread *thread);
+void thread_set_random(struct jvm_thread *thread, struct thread_random random);
 
 /* These take any thread. The state is NULL if it is not controlled, and the caller frees the name. */
 struct thread_state *thread_state_of(JNIEnv *env, jthread object);

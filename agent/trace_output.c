@@ -30,14 +30,9 @@ static void add_step(JNIEnv *env, const struct traced_step *step)
         timeline_name_thread(timeline, state->index, name);
         free(name);
     }
-    timeline_append(timeline, &(struct timeline_step){
-                                  .nanos = step->nanos,
-                                  .thread = state->index,
-                                  .op = step->is_exit ? OP_EXIT : OP_ENTER,
-                                  .flags = step->throws ? STEP_THROWS : 0,
-                                  .other = THREAD_NONE,
-                                  .text = timeline_add_text(timeline, step->method),
-                              });
+    struct timeline_step added = tracing_timeline_step(timeline, step, state->index);
+
+    timeline_append(timeline, &added);
 }
 
 static bool write_times(const char *path, struct error *error)

@@ -280,6 +280,19 @@ void tracing_set_sink(void (*new_sink)(JNIEnv *env, const struct traced_step *st
     sink = new_sink;
 }
 
+struct timeline_step tracing_timeline_step(struct timeline_writer *writer, const struct traced_step *step,
+                                           uint32_t thread)
+{
+    return (struct timeline_step){
+        .nanos = step->nanos,
+        .thread = thread,
+        .op = step->is_exit ? OP_EXIT : OP_ENTER,
+        .flags = step->throws ? STEP_THROWS : 0,
+        .other = THREAD_NONE,
+        .text = timeline_add_text(writer, step->method),
+    };
+}
+
 static void add_unfinished(struct method_times *times, const struct call_stack *stack)
 {
     int64_t now = clock_nanos(CLOCK_MONOTONIC);

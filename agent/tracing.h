@@ -8,6 +8,7 @@
 
 #include "agent/agent.h"
 #include "report/method_times.h"
+#include "timeline/writer.h"
 
 /* Must happen before any traced method runs. */
 void tracing_define(JNIEnv *env);
@@ -34,6 +35,10 @@ struct traced_step {
 
 /* The sink gets both ends of each of the first METHOD_TIMES_SPANS calls, on their thread. It runs no Java. */
 void tracing_set_sink(void (*sink)(JNIEnv *env, const struct traced_step *step));
+
+/* The step as a timeline has it, with no stack and no event. */
+struct timeline_step tracing_timeline_step(struct timeline_writer *writer, const struct traced_step *step,
+                                           uint32_t thread);
 
 /* The times so far, with those of the calls in progress. Any thread may ask. The caller frees them. */
 struct method_times tracing_snapshot(void);

@@ -4,6 +4,7 @@
 #include "cli/recovery.h"
 #include "common/memory.h"
 #include "common/schedule_name.h"
+#include "report/trace_files.h"
 #include "schedules/journal.h"
 
 #include <errno.h>
@@ -119,6 +120,8 @@ bool destination_keep(const struct destination *destination, struct error *error
 void destination_discard(const struct destination *destination)
 {
     unlink(destination->draft);
-    if (destination_has_journal(destination))
+    if (destination_has_journal(destination)) {
+        trace_files_remove(destination->journal);
         unlink(destination->journal);
+    }
 }

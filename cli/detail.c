@@ -8,6 +8,7 @@
 #include "cli/workspace.h"
 #include "common/clock.h"
 #include "common/memory.h"
+#include "report/method_times.h"
 #include "timeline/reader.h"
 #include "timeline/writer.h"
 
@@ -117,8 +118,10 @@ static bool regain(struct detail *detail, struct invocation *invocation, const s
         return false;
     request.timeline = detail->path;
     say("replaying %s for its detail", name);
-    bool obtained = follow(invocation, &request, keep_as, is_asked, &has_followed, error);
+    bool obtained = method_times_patterns(&request.trace, input->path, error) &&
+                    follow(invocation, &request, keep_as, is_asked, &has_followed, error);
 
+    string_list_free(&request.trace);
     if (has_followed && !path_is_regular(detail->path))
         obtained = has_followed = error_set(error, "the replay wrote no timeline");
     /* A timeline of traced methods has the recorded times, which no replay could give back. */
@@ -129,7 +132,7 @@ static bool regain(struct detail *detail, struct invocation *invocation, const s
     return obtained;
 }
 
-static bool has_detail(const char *schedule, bool *is_detailed, struct error *error)
+bool detail_is_stored(const char *schedule, bool *is_detailed, struct error *error)
 {
     struct timeline_reader *reader = NULL;
 
@@ -150,7 +153,7 @@ bool detail_obtain(struct detail *detail, struct invocation *invocation, const s
     bool is_detailed;
 
     *detail = (struct detail){0};
-    if (!has_detail(input->path, &is_detailed, error))
+    if (!detail_is_stored(input->path, &is_detailed, error))
         return false;
     if (is_detailed || (is_needed && is_forbidden && timeline_is_stored(input->path))) {
         detail->path = memory_string(input->path);

@@ -28,5 +28,8 @@ bool detail_obtain(struct detail *detail, struct invocation *invocation, const s
                    bool is_needed, struct error *error);
 void detail_close(struct detail *detail);
 
+/* Whether the schedule has a timeline with more than a recording's traced calls. */
+bool detail_is_stored(const char *schedule, bool *is_detailed, struct error *error);
+
 /* Does what verdict_obtain() does, and puts the timeline into the schedule if it can. */
 bool detail_replay_draft(const struct replay_request *request, struct verdict *verdict, struct error *error);

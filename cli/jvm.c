@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -96,6 +97,13 @@ static void enlarge_stacks(struct string_list *words)
     }
 }
 
+/* A recorded service may have had a debugger's port of its own, and a JVM can have only one. */
+static bool clashes_with_debugger(const struct jvm_launch *launch, const char *word)
+{
+    return launch->agent.debug &&
+           (fnmatch("-agentlib:jdwp=*", word, 0) == 0 || fnmatch("-Xrunjdwp:*", word, 0) == 0);
+}
+
 /* Agents see a class in their order. JaCoCo knows it by a checksum, so it must see it unchanged. */
 static bool build_words(struct jvm *jvm, const struct jvm_launch *launch, struct string_list *words,
                         struct error *error)
@@ -116,7 +124,7 @@ static bool build_words(struct jvm *jvm, const struct jvm_launch *launch, struct
     if (launch->needs_stack_room)
         string_list_add(words, STACK_OPTION USUAL_STACK_SIZE);
     for (size_t i = 1; i < command->count; i++)
-        if (!jvm_is_coverage_option(command->items[i]))
+        if (!jvm_is_coverage_option(command->items[i]) && !clashes_with_debugger(launch, command->items[i]))
             string_list_take(words, rerun_word(&launch->rerun, command->items[i]));
     if (launch->needs_stack_room)
         enlarge_stacks(words);

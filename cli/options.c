@@ -124,6 +124,8 @@ bool option_check_value(const struct option *option, const char *value, struct e
     if (option->type == OPTION_FLAG)
         return !value || strcmp(value, "true") == 0 || strcmp(value, "false") == 0 ||
                error_set(error, "%s takes no value but true or false", option->name);
+    if (option->type == OPTION_OPTIONAL && !value)
+        return true;
     if (!value || !*value)
         return error_set(error, "%s needs a value: %s", option->name, option->value_name);
     if (option->type == OPTION_COUNT && parse_count(value) == 0)
@@ -158,7 +160,7 @@ static bool add_option(struct arguments *arguments, const struct option *option,
     if (option->type == OPTION_FLAG)
         given->is_off = value && strcmp(value, "false") == 0;
     else
-        string_list_add(&given->values, value);
+        string_list_add(&given->values, value ? value : "");
     return true;
 }
 
@@ -174,7 +176,8 @@ static bool take_option(const struct syntax *syntax, char *const **cursor, struc
         option = find_option(common_options(syntax), word, &value);
     if (!option)
         return error_set(error, "unknown option '%s'", word);
-    if (option->type != OPTION_FLAG && !value && **cursor && strcmp(**cursor, "--") != 0)
+    if (option->type != OPTION_FLAG && option->type != OPTION_OPTIONAL && !value && **cursor &&
+        strcmp(**cursor, "--") != 0)
         value = *(*cursor)++;
     return option_check_value(option, value, error) && add_option(arguments, option, value, error);
 }
@@ -324,8 +327,9 @@ static void print_options(const struct option *const *options, FILE *out)
 {
     for (; *options; options++) {
         const struct option *option = *options;
-        char *names = memory_format("%s%s%s %s", option->short_name ? option->short_name : "",
+        char *names = memory_format("%s%s%s%s%s", option->short_name ? option->short_name : "",
                                     option->short_name ? ", " : "", option->name,
+                                    option->type == OPTION_OPTIONAL ? "" : " ",
                                     option->value_name ? option->value_name : "");
 
         fprintf(out, "  %-*s %s\n", HELP_NAME_WIDTH, names, option->help);

@@ -16,10 +16,11 @@
 enum option_type {
     OPTION_FLAG, /* "--name=false" undoes a default */
     OPTION_TEXT,
-    OPTION_COUNT,   /* a whole number from 1 up */
-    OPTION_NUMBER,  /* a whole number from 0 up */
-    OPTION_SECONDS, /* a time, perhaps with a fraction */
-    OPTION_LIST,    /* text that may be given many times */
+    OPTION_COUNT,    /* a whole number from 1 up */
+    OPTION_NUMBER,   /* a whole number from 0 up */
+    OPTION_SECONDS,  /* a time, perhaps with a fraction */
+    OPTION_OPTIONAL, /* "--name=TEXT", or "--name" alone, which gives "" */
+    OPTION_LIST,     /* text that may be given many times */
 };
 
 struct option {

@@ -13,6 +13,7 @@
 #include "cli/trust.h"
 #include "cli/verdict.h"
 #include "report/summary.h"
+#include "report/trace_files.h"
 #include "schedules/schedule.h"
 
 #include <inttypes.h>
@@ -55,6 +56,7 @@ static struct jvm_launch plan_launch(const struct arguments *arguments, const st
         .agent.include = *arguments_list(arguments, &option_include),
         .agent.exclude = *arguments_list(arguments, &option_exclude),
         .agent.fields = *arguments_list(arguments, &option_fields),
+        .agent.trace = *arguments_list(arguments, &option_trace),
         .independent = true,
     };
 }
@@ -95,6 +97,8 @@ static bool keep(struct json *json, const struct destination *destination, const
     /* The schedule is worth more than its timings. */
     if (was_observed && !spans_store(&run->observation.spans, destination->draft, manifest, error))
         say("the kernel's timings were not stored: %s", error->message);
+    if (!trace_files_move(destination->journal, destination->draft, error))
+        say("%s", error->message);
     if (!destination_keep(destination, error))
         return false;
     record_announce(json, destination->name, manifest);
@@ -252,9 +256,17 @@ static bool run(struct invocation *invocation, struct error *error)
     return recorded;
 }
 
-static const struct option *const options[] = {
-    &option_output, &option_until_failure, &option_chaos,   &option_inputs, &option_max_size,
-    &option_fields, &option_include,       &option_exclude, &option_kernel, NULL};
+static const struct option *const options[] = {&option_output,
+                                               &option_until_failure,
+                                               &option_chaos,
+                                               &option_inputs,
+                                               &option_max_size,
+                                               &option_fields,
+                                               &option_include,
+                                               &option_exclude,
+                                               &option_trace,
+                                               &option_kernel,
+                                               NULL};
 
 const struct command command_record = {
     .syntax.name = "record",

@@ -1,6 +1,7 @@
 #include "cli/recovery.h"
 
 #include "cli/say.h"
+#include "report/trace_files.h"
 #include "schedules/journal.h"
 #include "schedules/journal_layout.h"
 #include "schedules/schedule.h"
@@ -74,6 +75,8 @@ bool recovery_restore(const char *journal, const char *schedule, struct error *e
 {
     if (!recovery_convert(journal, schedule, error))
         return false;
+    if (!trace_files_move(journal, schedule, error))
+        say("%s", error->message);
     unlink(journal);
     say("recovered %s from the journal that its recorder left", schedule);
     return true;

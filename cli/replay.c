@@ -2,10 +2,12 @@
 #include "cli/replay.h"
 
 #include "cli/adaptation.h"
+#include "cli/debugged_replay.h"
 #include "cli/jdk_search.h"
 #include "cli/mend.h"
 #include "cli/say.h"
 #include "cli/signals.h"
+#include "cli/traced_replay.h"
 #include "common/clock.h"
 #include "report/summary.h"
 
@@ -90,12 +92,17 @@ bool replay_and_report(struct invocation *invocation, const struct replay_reques
     struct mending mending = {0};
     bool obtained = verdict_obtain(request, verdict, error);
 
-    if (obtained && verdict->outcome == OUTCOME_DIVERGED && verdict->divergence.may_be_race)
+    bool may_mend = obtained && verdict->outcome == OUTCOME_DIVERGED && verdict->divergence.may_be_race;
+
+    if (may_mend && !request->debug)
         obtained =
             mend(request, keep_as, clock_nanos(CLOCK_MONOTONIC) - started_at, verdict, &mending, error);
-    if (!obtained || !adaptation_may_help(request->manifest, verdict) ||
-        !adaptation_try(invocation, request, verdict))
+    if (!obtained || request->debug || !adaptation_may_help(request->manifest, verdict))
         replay_report(invocation, request->manifest, verdict, obtained);
+    else
+        adaptation_try(invocation, request, verdict);
+    if (may_mend && request->debug)
+        say("if a data race is the cause, a replay without --debug can mend the schedule");
     report_mending(invocation->json, &mending);
     mending_free(&mending);
     return obtained;
@@ -122,9 +129,20 @@ static bool replay(struct invocation *invocation, const struct input *input, str
                    struct error *error)
 {
     const char *keep_as = input->temporary < 0 ? invocation->arguments.operand : NULL;
+    struct traced_replay traced;
     struct verdict verdict;
+
+    if (!debugged_replay_settle(request, &invocation->arguments, error) ||
+        !traced_replay_begin(&traced, &invocation->arguments, request, error))
+        return false;
     bool obtained = replay_and_report(invocation, request, keep_as, &verdict, error);
 
+    /* After an adaptation the verdict is that of another schedule. */
+    bool is_exact = verdict.outcome != OUTCOME_DIVERGED && !verdict.is_adapted;
+
+    if (obtained)
+        traced_replay_report(&traced, invocation->json, is_exact ? keep_as : NULL);
+    traced_replay_free(&traced);
     verdict_free(&verdict);
     return obtained;
 }
@@ -134,7 +152,9 @@ static bool run(struct invocation *invocation, struct error *error)
     return replay_with(invocation, replay, error);
 }
 
-static const struct option *const options[] = {&option_trust, &option_define, &option_allow_network, NULL};
+static const struct option *const options[] = {&option_trust, &option_define,   &option_allow_network,
+                                               &option_debug, &option_break_at, &option_trace,
+                                               NULL};
 
 const struct command command_replay = {
     .syntax.name = "replay",
@@ -146,7 +166,7 @@ const struct command command_replay = {
         "A command after -- runs in its place, in the current directory.\n"
         "\n"
         "If a data race makes the run diverge, reweave searches for the order that the racing accesses\n"
-        "had, and saves it in FILE.\n"
+        "had, and saves it in FILE. Log lines that you have added since run outside the schedule.\n"
         "\n"
         "Exit status: 0 if the program passed, 1 if a failure was reproduced, 3 if the run diverged\n"
         "from the schedule, 125 if reweave could not do its job.\n",

@@ -4,6 +4,7 @@
 #include "common/memory.h"
 #include "locks/profile.h"
 #include "report/listing.h"
+#include "report/method_times.h"
 #include "report/shell.h"
 #include "report/step_listing.h"
 #include "report/summary.h"
@@ -106,6 +107,23 @@ static bool print_default(struct showing *showing, struct error *error)
     return true;
 }
 
+/* They end the default view and the summary, and --json has them in any case. */
+static bool print_timings(struct showing *showing, const char *schedule, bool is_shown, struct error *error)
+{
+    bool loaded = true;
+
+    for (enum timed_run run = 0; run < TIMED_RUNS && loaded; run++) {
+        struct method_times times;
+
+        loaded = method_times_load(&times, schedule, run, error);
+        if (loaded && is_shown && times.patterns.count)
+            method_times_print(next_view(showing)->out, &times, run, METHOD_TIMES_SHOWN);
+        method_times_add_json(showing->invocation->json, &times, run);
+        method_times_free(&times);
+    }
+    return loaded;
+}
+
 bool show_views_print(struct invocation *invocation, const struct input *input, const char *timeline,
                       struct error *error)
 {
@@ -117,10 +135,13 @@ bool show_views_print(struct invocation *invocation, const struct input *input, 
 
     if (arguments_has(arguments, &option_summary))
         summary_print(next_view(&showing)->out, arguments->operand, showing.manifest, SIZE_MAX);
+    bool shows_timings = !show_views_need_detail(arguments) && !arguments_has(arguments, &option_records);
+
     return (!arguments_has(arguments, &option_records) ||
             listing_print(next_view(&showing)->out, input->reader, error)) &&
            (!wants_steps(arguments) ||
             step_listing_print(next_view(&showing), invocation->json, timeline, filter, error)) &&
            (!arguments_has(arguments, &option_locks) || print_locks(&showing, error)) &&
-           (showing.has_printed || print_default(&showing, error));
+           (showing.has_printed || print_default(&showing, error)) &&
+           print_timings(&showing, input->path, shows_timings, error);
 }

@@ -1,8 +1,10 @@
 /* reweave stop: ends a recording from outside, and writes its schedule while the program runs on. */
 #include "cli/command.h"
 #include "cli/record.h"
+#include "cli/say.h"
 #include "common/memory.h"
 #include "common/schedule_name.h"
+#include "report/trace_files.h"
 #include "schedules/journal.h"
 #include "schedules/schedule.h"
 
@@ -30,6 +32,8 @@ static bool run(struct invocation *invocation, struct error *error)
     bool written = journal_stop(journal, error) && journal_convert(journal, name, 0, error);
     struct schedule_reader *reader = written ? schedule_open(name, error) : NULL;
 
+    if (reader && !trace_files_move(journal, name, error))
+        say("%s", error->message);
     free(journal);
     if (!reader)
         return false;

@@ -26,6 +26,12 @@ struct replay_request {
     bool marks;
     /* The file in which the agent is to write a timeline, or NULL. */
     char *timeline;
+    /* The agent's options of these names. Both are borrowed. */
+    struct string_list trace;
+    char *timings;
+    /* Likewise. A run that waits for a debugger has no time limit. */
+    const char *debug;
+    const char *break_at;
     /* These are for mend.h. The deadline is that of struct jvm_launch. */
     struct mending_request mending;
     int64_t deadline;
@@ -37,6 +43,8 @@ struct verdict {
     /* Lines of unescaped text, possibly none: the divergence or the deadlock, and other things to know. */
     char *report;
     char *remarks;
+    /* It is of a schedule near the one asked for; see adaptation.h. */
+    bool is_adapted;
     /* How far the replay got. */
     uint64_t events;
     uint64_t switches;

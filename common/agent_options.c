@@ -1,6 +1,7 @@
 #include "common/agent_options.h"
 
 #include "common/memory.h"
+#include "common/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -32,7 +33,8 @@ static const struct option known_options[] = {
     {"inputs", OPTION_FLAG, offsetof(struct agent_options, inputs)},
     {"chaos", OPTION_FLAG, offsetof(struct agent_options, chaos)},
     {"end-deadlock", OPTION_FLAG, offsetof(struct agent_options, end_deadlock)},
-    {"debug", OPTION_FLAG, offsetof(struct agent_options, debug)},
+    {"debug", OPTION_TEXT, offsetof(struct agent_options, debug)},
+    {"break-at", OPTION_TEXT, offsetof(struct agent_options, break_at)},
     {"allow-network", OPTION_FLAG, offsetof(struct agent_options, allow_network)},
     {"marks", OPTION_FLAG, offsetof(struct agent_options, marks)},
     {"include", OPTION_LIST, offsetof(struct agent_options, include)},
@@ -149,8 +151,23 @@ bool agent_options_max_size(const char *text, uint64_t *bytes, struct error *err
     return true;
 }
 
+bool agent_options_check_port(const char *text, struct error *error)
+{
+    uint64_t port;
+
+    return (text_parse_number(text, &port) && port <= UINT16_MAX) ||
+           error_set(error, "debug needs a port from 0 to %d, not '%.100s'; the address is always 127.0.0.1",
+                     UINT16_MAX, text);
+}
+
 static bool check_combination(const struct agent_options *options, struct error *error)
 {
+    if (options->debug && options->mode != AGENT_REPLAY)
+        return error_set(error, "the agent option 'debug' is for replay");
+    if (options->debug && !agent_options_check_port(options->debug, error))
+        return false;
+    if (options->break_at && !options->debug)
+        return error_set(error, "the agent option 'break-at' needs debug=PORT");
     if (options->mode == AGENT_REPLAY && !options->in)
         return error_set(error, "the agent needs in=FILE to replay");
     if (options->mode == AGENT_EXPLORE && !options->status)

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #define AGENT_DEFAULT_MAX_SIZE "1G"
+#define AGENT_BREAK_AT_END "end"
 
 enum agent_mode {
     AGENT_RECORD,
@@ -43,8 +44,9 @@ struct agent_options {
     bool chaos;
     /* end-deadlock=true: end a recorded run that has deadlocked. */
     bool end_deadlock;
-    /* debug=true: a debugger may pause the replay, so no stall is a divergence. */
-    bool debug;
+    /* debug=: the port on which a replay waits for a debugger. break-at=: an event's number, or "end". */
+    char *debug;
+    char *break_at;
     /* allow-network=true: a rerun may reach other machines. */
     bool allow_network;
     /* marks=true: the command's probes are watching; see marks.h. */
@@ -60,6 +62,9 @@ bool agent_options_parse(const char *text, struct agent_options *options, struct
 
 /* Reads a size such as "500M" as bytes. NULL gives the default. */
 bool agent_options_max_size(const char *text, uint64_t *bytes, struct error *error);
+
+/* 0 stands for any free port. */
+bool agent_options_check_port(const char *text, struct error *error);
 
 /* The text that parses back to these options. The caller frees it. */
 char *agent_options_format(const struct agent_options *options);

@@ -74,6 +74,8 @@ struct mending_request {
 struct divergence {
     /* The schedule is a recording, and its classes are the recorded ones. */
     bool may_be_race;
+    /* Some of its classes have changed. */
+    bool is_edited;
     uint32_t thread;
     /* How far that thread got, and all threads together, not counting the events that flips have added. */
     uint64_t thread_events;

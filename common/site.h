@@ -75,7 +75,7 @@ enum {
 /* Strings are never NULL; what does not apply or is unknown is "". Class names have slashes. */
 struct site {
     enum site_kind kind;
-    /* Of the class name without its digits, the method name, the kind and the member's name. It
+    /* Of the class and method names without their digits, the kind and the member's name. It
      * leaves lines and positions out, so that it survives edits and generated class names. */
     uint32_t hash;
     uint32_t line; /* 0 if unknown */

@@ -179,10 +179,10 @@ void recorder_add_site(struct recorder *recorder, struct point point)
         journal_site(recorder->journal, point.id, point.site);
 }
 
-void recorder_add_class(struct recorder *recorder, const char *name, uint64_t hash)
+void recorder_add_class(struct recorder *recorder, const char *name, uint64_t hash, const char *outline)
 {
     if (!recorder_has_stopped(recorder))
-        journal_class(recorder->journal, name, hash);
+        journal_class(recorder->journal, name, hash, outline);
 }
 
 static bool mute_for_good(struct thread_state *thread)

@@ -30,7 +30,7 @@ bool recorder_has_stopped(struct recorder *recorder);
 struct thread_state *recorder_add_thread(struct recorder *recorder, uint32_t parent, const char *name);
 void recorder_end_thread(struct recorder *recorder, struct thread_state *thread);
 
-void recorder_add_class(struct recorder *recorder, const char *name, uint64_t hash);
+void recorder_add_class(struct recorder *recorder, const char *name, uint64_t hash, const char *outline);
 
 /* The program has taken input that is not stored. */
 void recorder_note_lack(struct recorder *recorder, enum input_kind kind);

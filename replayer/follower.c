@@ -581,9 +581,11 @@ void follower_watch(struct follower *follower, bool may_stall)
     struct followed_thread *holder = follower->holder;
     uint64_t progress = holder->state.progress;
 
-    stall_observe(&follower->stall, progress + follower->switches, holder->kernel_id);
-    if (may_stall)
+    if (may_stall) {
+        follower->stall = (struct stall){0};
         return;
+    }
+    stall_observe(&follower->stall, progress + follower->switches, holder->kernel_id);
     if (holder->phase == PHASE_RUNNING && follower_may_act(&holder->state) &&
         follower->next.type == RECORD_SWITCH) {
         if (stall_is_settled(&follower->stall))

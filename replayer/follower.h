@@ -133,7 +133,8 @@ uint64_t follower_recorded_events(const struct follower *follower, uint32_t inde
 bool follower_drop(struct follower *follower, struct thread_state *thread);
 void follower_go_on_without(struct follower *follower, struct thread_state *thread);
 
-/* Call this every few milliseconds from a thread that is not the program's. */
+/* Call this every few milliseconds from a thread that is not the program's. `may_stall` restarts its clock.
+ */
 void follower_watch(struct follower *follower, bool may_stall);
 
 uint64_t follower_events(const struct follower *follower);

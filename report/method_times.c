@@ -184,6 +184,21 @@ bool method_times_load(struct method_times *times, const char *schedule, enum ti
     return loaded;
 }
 
+bool method_times_patterns(struct string_list *patterns, const char *schedule, struct error *error)
+{
+    bool loaded = true;
+
+    for (enum timed_run run = 0; run < TIMED_RUNS && loaded; run++) {
+        struct method_times times;
+
+        loaded = method_times_load(&times, schedule, run, error);
+        for (size_t i = 0; i < times.patterns.count; i++)
+            string_list_add(patterns, times.patterns.items[i]);
+        method_times_free(&times);
+    }
+    return loaded;
+}
+
 static double milliseconds(uint64_t nanos)
 {
     return (double)nanos / NANOS_PER_MILLI;

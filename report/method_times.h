@@ -52,6 +52,9 @@ bool method_times_store(const char *path, const char *schedule, enum timed_run r
 bool method_times_load(struct method_times *times, const char *schedule, enum timed_run run,
                        struct error *error);
 
+/* Adds the patterns of all the schedule's tables to the list. */
+bool method_times_patterns(struct string_list *patterns, const char *schedule, struct error *error);
+
 /* These two do nothing for a run that was not traced. The text is escaped, and has at most `limit` rows. */
 void method_times_print(FILE *out, const struct method_times *times, enum timed_run run, size_t limit);
 void method_times_add_json(struct json *json, const struct method_times *times, enum timed_run run);

@@ -1,6 +1,8 @@
 #include "rewriter/boundary_hooks.h"
 
 #include "rewriter/names.h"
+#include "rewriter/offstage_hooks.h"
+#include "rewriter/outline.h"
 #include "rewriter/steps.h"
 
 #define TWO_OBJECTS_AND_SITE OBJECT_DESCRIPTOR OBJECT_DESCRIPTOR "I"
@@ -23,6 +25,8 @@ static struct method_type type_of(struct hooked_method *method)
 
 static enum method_wrap choose_wrap(struct hooked_method *method)
 {
+    const struct class_edits *edits = method->class->options->edits;
+
     if (method->policy.is_muted) {
         if (!method->code.has_invoke)
             return WRAP_NONE;
@@ -30,6 +34,8 @@ static enum method_wrap choose_wrap(struct hooked_method *method)
                    ? WRAP_MUTE
                    : WRAP_NONE;
     }
+    if (is_named(method, "<clinit>") && edits && edits->has_added_initialiser)
+        return WRAP_NONE;
     if (is_named(method, "<clinit>"))
         return method->class->options->is_jdk || method->class->options->capture ? WRAP_NONE
                                                                                  : WRAP_CLASS_INIT;
@@ -259,9 +265,13 @@ void hook_entry(struct hooked_method *method)
     struct writer prologue = {.arena = method->arena};
 
     method->wrap = choose_wrap(method);
-    if ((method->wrap == WRAP_NONE && !policy->entry_rule && !policy->return_rule) || !hook_prepare(method))
+    if ((method->wrap == WRAP_NONE && !policy->swap_rule && !policy->entry_rule && !policy->return_rule) ||
+        !hook_prepare(method))
         return;
 
+    method->edits.lines_skip_prologue = method->class->options->is_debugged;
+    if (policy->swap_rule)
+        hook_swap_self(method, &prologue);
     if (policy->entry_rule)
         call_entry_rule(method, &prologue);
     if (policy->return_rule && has_receiver(method) && !is_named(method, "<init>") &&

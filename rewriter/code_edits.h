@@ -44,6 +44,8 @@ struct code_edits {
     /* By instruction: its edit, or NULL. */
     struct instruction_edit **instructions;
     struct span prologue;
+    /* The method's first line begins after the prologue, which then has none. */
+    bool lines_skip_prologue;
     /* Catches whatever the method throws. It ends with athrow, and may be empty. */
     struct span handler;
     /* Catches whatever `handler` throws, likewise. */

@@ -9,7 +9,7 @@ enum {
 struct constant {
     uint8_t tag;
     bool is_terminated;
-    /* The entries referred to; for a text, `first` is its length. */
+    /* The entries referred to; for a text or a wide number, `first` is its length. */
     uint16_t first;
     uint16_t second;
     /* Points into the class file until someone asks for it, and then at a copy that ends with a NUL. */
@@ -35,7 +35,8 @@ static unsigned read_constant(struct reader *reader, struct constant *constant)
         return 1;
     case CONSTANT_LONG:
     case CONSTANT_DOUBLE:
-        reader_take(reader, sizeof(uint64_t));
+        constant->first = sizeof(uint64_t);
+        constant->text = (const char *)reader_take(reader, constant->first).bytes;
         return 2;
     case CONSTANT_CLASS:
     case CONSTANT_STRING:
@@ -91,6 +92,18 @@ bool pool_read(struct constant_pool *pool, struct reader *reader, struct arena *
         return damage_note(damage, "the constant pool's entries do not add up to its count");
     pool->original = reader_since(reader, start);
     return true;
+}
+
+struct constant_view pool_view(const struct constant_pool *pool, uint16_t index)
+{
+    if (index >= pool->original_count)
+        return (struct constant_view){0};
+    const struct constant *constant = &pool->constants[index];
+
+    return (struct constant_view){constant->tag,
+                                  constant->first,
+                                  constant->second,
+                                  {(const uint8_t *)constant->text, constant->text ? constant->first : 0}};
 }
 
 static bool has_tag(const struct constant_pool *pool, uint16_t index, enum constant_tag tag)

@@ -62,6 +62,17 @@ struct member_ref pool_field(struct constant_pool *pool, uint16_t index);
 struct member_ref pool_method(struct constant_pool *pool, uint16_t index);
 const char *pool_call_site_descriptor(struct constant_pool *pool, uint16_t index);
 
+/* An original entry as it stands. For a wrong index its tag is 0. */
+struct constant_view {
+    uint8_t tag;
+    /* The entries that it refers to, or the halves of a number. */
+    uint16_t first;
+    uint16_t second;
+    /* Those of a text, a long or a double. */
+    struct span bytes;
+};
+struct constant_view pool_view(const struct constant_pool *pool, uint16_t index);
+
 uint16_t pool_add_text(struct constant_pool *pool, const char *text);
 uint16_t pool_add_integer(struct constant_pool *pool, uint32_t value);
 uint16_t pool_add_class(struct constant_pool *pool, const char *name);

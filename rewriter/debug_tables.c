@@ -57,8 +57,12 @@ static void relocate_scope(struct relocation *relocation)
 
 static void relocate_lines(struct relocation *relocation)
 {
+    const struct layout *layout = relocation->layout;
+
     for (unsigned count = copy_count(relocation); count && !relocation->in.failed; count--) {
-        writer_u2(relocation->out, new_pc(relocation, reader_u2(&relocation->in)));
+        uint32_t pc = new_pc(relocation, reader_u2(&relocation->in));
+
+        writer_u2(relocation->out, !pc && layout->edits->lines_skip_prologue ? layout->starts[0] : pc);
         copy(relocation, sizeof(uint16_t));
     }
 }

@@ -1,6 +1,7 @@
 #include "rewriter/hooks.h"
 
 #include "rewriter/names.h"
+#include "rewriter/offstage_hooks.h"
 #include "rewriter/site_table.h"
 #include "rewriter/unshared.h"
 
@@ -64,7 +65,7 @@ bool hook_prepare(struct hooked_method *method)
     if (name_equals(method->member->name, "<init>") && class->file.super_name) {
         find_super_call(method);
         if (rewrite_is_recorded(class->options))
-            method->is_unshared = unshared_find(code);
+            method->is_unshared = unshared_find(code, hook_new_log_lines(method));
     }
     return !class->damage.found;
 }
@@ -103,11 +104,9 @@ static const char *source_file(struct class_file *file)
     return pool_text(&file->pool, reader_u2(&reader));
 }
 
-/* Generated classes are numbered in the order that they happen to be made. */
-static uint32_t hash_without_digits(const char *name)
+/* Generated classes, and the methods of lambdas, are numbered in the order that they happen to be made. */
+static uint32_t hash_without_digits(uint32_t hash, const char *name)
 {
-    uint32_t hash = NAME_HASH_SEED;
-
     for (; *name; name++)
         if (*name < '0' || *name > '9')
             hash = name_hash_byte(hash, (uint8_t)*name);
@@ -120,7 +119,7 @@ static const struct site *class_site(struct hooked_class *class)
 
     if (!class->site.class_name) {
         class->site = (struct site){
-            .hash = hash_without_digits(class->file.name),
+            .hash = hash_without_digits(NAME_HASH_SEED, class->file.name),
             .class_name = site_table_keep_text(table, class->file.name),
             .source_file = site_table_keep_text(table, source_file(&class->file)),
             .owner = "",
@@ -136,7 +135,7 @@ static const struct site *method_site(struct hooked_method *method)
     if (!method->site.method_name) {
         method->site = *class_site(method->class);
         method->site.method_name = site_table_keep_text(method->class->options->sites, method->member->name);
-        method->site.hash = name_hash(method->site.hash, method->member->name);
+        method->site.hash = hash_without_digits(method->site.hash, method->member->name);
     }
     return &method->site;
 }

@@ -69,6 +69,7 @@ struct method_policy {
     /* All plain fields and elements are. */
     bool watches_all;
     bool notes_new;
+    const struct rule *swap_rule;
     const struct rule *entry_rule;
     const struct rule *return_rule;
     const struct rule *throw_rule;
@@ -108,6 +109,8 @@ struct hooked_method {
     size_t after_committed;
     /* Locals from here on may hold values within one snippet. */
     uint32_t first_spare_local;
+    /* How many of its new log lines have their hooks. */
+    uint32_t log_lines_done;
     /* In a constructor: `this` may be uninitialised before this instruction. */
     uint32_t first_initialized;
     /* Exactly one call initialises it, just ahead of that instruction. */

@@ -107,8 +107,15 @@ static void survey_calls(struct survey *survey, struct method_contexts *method)
         mark_locked(method, first_lock, last_unlock);
 }
 
+static void blank_out(struct code *code, const struct log_lines *lines)
+{
+    for (const struct log_line *line = lines->items; line < lines->items + lines->count; line++)
+        for (uint32_t i = line->first; i <= line->last; i++)
+            code->instructions[i].opcode = OP_NOP;
+}
+
 static void survey_method(struct survey *survey, const struct class_member *member,
-                          struct method_contexts *method)
+                          const struct log_lines *ignored, struct method_contexts *method)
 {
     struct constant_pool *pool = &survey->file->pool;
     struct span body;
@@ -116,6 +123,8 @@ static void survey_method(struct survey *survey, const struct class_member *memb
     if (!attribute_find(member->attributes, pool, CODE_ATTRIBUTE, &body) ||
         !code_read(&method->code, body, pool, survey->arena))
         return;
+    if (ignored && ignored->count)
+        blank_out(&method->code, ignored);
     if (member->flags & ACC_SYNCHRONIZED)
         mark_locked(method, 0, method->code.count);
     mark_blocks(method);
@@ -144,13 +153,14 @@ static bool spread(const struct private_call *calls)
     return changed;
 }
 
-struct method_contexts *lock_contexts_find(struct class_file *file, struct arena *arena)
+struct method_contexts *lock_contexts_find(struct class_file *file, const struct log_lines *ignored,
+                                           struct arena *arena)
 {
     const struct member_list *members = &file->methods;
     struct survey survey = {file, arena, arena_new(arena, members->count, sizeof *survey.methods), NULL};
 
     for (unsigned i = 0; i < members->count && !file->pool.damage->found; i++)
-        survey_method(&survey, &members->items[i], &survey.methods[i]);
+        survey_method(&survey, &members->items[i], ignored ? &ignored[i] : NULL, &survey.methods[i]);
     for (unsigned i = 0; i < members->count; i++)
         survey.methods[i].on_entry = outside_context(&members->items[i], &survey.methods[i]);
     while (spread(survey.calls))

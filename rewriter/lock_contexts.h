@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "rewriter/code.h"
+#include "rewriter/log_lines.h"
 
 /* A set of these. It is empty for code that only the class's initialiser runs. */
 enum lock_context {
@@ -25,7 +25,9 @@ struct method_contexts {
     bool is_called;
 };
 
-/* By method. Damage is noted in the pool. */
-struct method_contexts *lock_contexts_find(struct class_file *file, struct arena *arena);
+/* By method, as is `ignored`, which may be NULL. Its instructions read as nop. Damage is noted in the pool.
+ */
+struct method_contexts *lock_contexts_find(struct class_file *file, const struct log_lines *ignored,
+                                           struct arena *arena);
 
 unsigned lock_context_at(const struct method_contexts *method, uint32_t index);

@@ -9,6 +9,7 @@
 #include "rewriter/method_policy.h"
 #include "rewriter/monitor_hooks.h"
 #include "rewriter/names.h"
+#include "rewriter/offstage_hooks.h"
 #include "rewriter/overflow_checks.h"
 #include "rewriter/steps.h"
 #include "rewriter/trace_hooks.h"
@@ -129,9 +130,11 @@ static bool plan_hooks(struct hooked_method *method, bool is_forwarder)
     }
     hook_monitors(method);
     for (uint32_t i = 0; i < method->code.count; i++) {
+        hook_log_line_start(method, i);
         hook_step(method, i);
         hook_instruction(method, i);
         hook_overflow_check(method, i);
+        hook_log_line_end(method, i);
         if (method->before.size + method->after.size > CODE_LIMIT)
             return false;
     }

@@ -4,6 +4,7 @@
 #include "rewriter/class_shapes.h"
 #include "rewriter/method_rewriter.h"
 #include "rewriter/names.h"
+#include "rewriter/outline.h"
 #include "rewriter/site_table.h"
 
 #include <stdlib.h>
@@ -166,7 +167,7 @@ static bool rewrite_members(struct class_output *output, struct span bytes,
     }
     class->uses = arena_new(&class->arena, file->pool.original_count, sizeof *class->uses);
     if (!options->is_jdk && !options->capture && rewrite_is_recorded(options))
-        class->suspects = suspects_find(file, &class->arena);
+        class->suspects = suspects_find(file, options->edits ? options->edits->added : NULL, &class->arena);
 
     if (!rewrite_fields(output))
         return error_set(error, "%s has no room for the field that reweave must add to it", file->name);

@@ -19,6 +19,7 @@
 
 struct site_table;   /* rewriter/site_table.h */
 struct class_shapes; /* rewriter/class_shapes.h */
+struct class_edits;  /* rewriter/outline.h */
 
 /* Globs over package.Class.member. */
 struct patterns {
@@ -51,6 +52,13 @@ struct rewrite_options {
     bool capture;
     /* The program's code gets steps; see steps.h. */
     bool chaos;
+    /* With `serial`: the run is a replay, which may run code offstage. And how the class has changed, or
+     * NULL. */
+    bool is_replay;
+    const struct class_edits *edits;
+    /* A breakpoint on a method's first line is to stop after the hooks at its entry, with its monitor held.
+     */
+    bool is_debugged;
     /* Which methods have their monitors and memory accesses hooked: all if `include` is empty. */
     struct patterns include;
     struct patterns exclude;

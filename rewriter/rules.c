@@ -11,6 +11,8 @@
 #define LOCK_RETURNED RULE_RETURN, "lockReturned", .when = WHEN_OBSERVED
 #define ATOMIC CONCURRENT "atomic/"
 #define REF "java/lang/ref/"
+#define SYNCHRONIZER CONCURRENT "locks/AbstractQueuedSynchronizer"
+#define LONG_SYNCHRONIZER CONCURRENT "locks/AbstractQueuedLongSynchronizer"
 #define VAR_HANDLE "java/lang/invoke/VarHandle"
 
 #define HTTP "jdk/internal/net/http/common/"
@@ -338,6 +340,16 @@ const struct rule rewrite_rules[] = {
     /* No event may come between such a guard and the initialisation, and JDK 17 would read this there. */
     {"java/lang/System", "security", NULL, RULE_SKIP_FIELD},
 
+    /* Where a debugger's expression or a new log line could wait for a thread that has no turn. */
+    {"java/io/PrintStream", "print*", NULL, RULE_SWAP_SELF, "printStream"},
+    {"java/io/PrintStream", "format", NULL, RULE_SWAP_SELF, "printStream"},
+    {"java/io/PrintStream", "write", NULL, RULE_SWAP_SELF, "printStream"},
+    {"java/io/PrintStream", "flush", NULL, RULE_SWAP_SELF, "printStream"},
+    {SYNCHRONIZER, "acquire", "(L" SYNCHRONIZER "$Node;IZZZJ)I", RULE_SWAP_SELF, "beforeQueueing"},
+    {LONG_SYNCHRONIZER, "acquire", "(L" LONG_SYNCHRONIZER "$Node;JZZZJ)I", RULE_SWAP_SELF, "beforeQueueing"},
+    {CONCURRENT "locks/AbstractQueued*Synchronizer", "addWaiter", NULL, RULE_SWAP_SELF, "beforeQueueing"},
+    {CONCURRENT "locks/StampedLock", "acquire*", NULL, RULE_SWAP_SELF, "beforeQueueing"},
+
     /* Seeds that muted code takes from the clock would leak out of it. */
     {"java/util/ImmutableCollections", "<clinit>", NULL, RULE_FILTER_CALLS},
     {CONCURRENT "ThreadLocalRandom", "<clinit>", NULL, RULE_FILTER_CALLS},
@@ -528,6 +540,11 @@ const struct rule rewrite_rules[] = {
     {CONCURRENT "Concurrent*Iter*", "*", NULL, RULE_SKIP_PLAIN},
     {CONCURRENT "Concurrent*Itr", "*", NULL, RULE_SKIP_PLAIN},
     {CONCURRENT "Concurrent*Spliterator", "*", NULL, RULE_SKIP_PLAIN},
+
+    /* One view of a map is as good as another, and a debugger makes them merely to show the map. */
+    {CONCURRENT "Concurrent*Map", "keySet", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "Concurrent*Map", "values", NULL, RULE_SKIP_PLAIN},
+    {CONCURRENT "Concurrent*Map", "entrySet", NULL, RULE_SKIP_PLAIN},
 
     /* Plain accesses made on another's behalf. The views of byte arrays, buffers and segments are left out.
      */

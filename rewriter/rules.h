@@ -45,6 +45,8 @@ enum rule_action {
     RULE_ORDER_UNSAFE,
     /* Its plain fields and array elements are watched, as they are in all of the program's classes. */
     RULE_WATCH,
+    /* In a replay, this = hook(Object self) on entry. */
+    RULE_SWAP_SELF,
     /* --trace leaves it out. */
     RULE_NO_TRACE,
     /* Names no method: the class gets a transient synthetic field of this name and descriptor. */

@@ -181,13 +181,14 @@ static struct suspect_access **collect(const struct search *search, struct arena
     return suspects;
 }
 
-struct suspect_access **suspects_find(const struct class_file *file, struct arena *arena)
+struct suspect_access **suspects_find(const struct class_file *file, const struct log_lines *ignored,
+                                      struct arena *arena)
 {
     struct search search = {.file = *file};
     struct damage damage = {0};
 
     search.file.pool.damage = &damage;
-    search.methods = lock_contexts_find(&search.file, &search.arena);
+    search.methods = lock_contexts_find(&search.file, ignored, &search.arena);
     search.fields = arena_new(&search.arena, file->pool.original_count, sizeof(void *));
     for (unsigned method = 0; method < file->methods.count && !damage.found; method++)
         for (uint32_t index = 0; index < search.methods[method].code.count; index++)

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "rewriter/class_file.h"
+#include "rewriter/log_lines.h"
 
 /* What to do at one instruction, which is a field access or a simple call on a collection. */
 struct suspect_access {
@@ -20,6 +20,8 @@ struct suspect_access {
 
 /*
  * By method and then by instruction, with NULL for a method that has none. Returns NULL if the class
- * is malformed, which is left for the rewriting itself to report.
+ * is malformed, which is left for the rewriting itself to report. `ignored` is NULL, or by method the
+ * log lines that the recorded class did not have.
  */
-struct suspect_access **suspects_find(const struct class_file *file, struct arena *arena);
+struct suspect_access **suspects_find(const struct class_file *file, const struct log_lines *ignored,
+                                      struct arena *arena);

@@ -89,6 +89,7 @@ void hook_trace(struct hooked_method *method)
     emit(&handler, OP_ATHROW);
     method->edits.prologue = writer_since(&prologue, 0);
     method->edits.handler = writer_since(&handler, 0);
+    method->edits.lines_skip_prologue = method->class->options->is_debugged;
     method->is_edited = true;
 }
 

@@ -55,7 +55,7 @@ static bool follow_this(const struct code *code, uint32_t load, bool *is_unshare
     return is_unshared[use.index] || is_discreet_constructor(code, user);
 }
 
-const bool *unshared_find(const struct code *constructor)
+const bool *unshared_find(const struct code *constructor, struct log_lines ignored)
 {
     bool *is_unshared = arena_new(constructor->arena, constructor->count, sizeof *is_unshared);
     uint32_t first_target = constructor->count;
@@ -66,6 +66,11 @@ const bool *unshared_find(const struct code *constructor)
 
         if (constructor->is_target[i] && i < first_target)
             first_target = i;
+        if (ignored.count && ignored.items->first == i) {
+            i = ignored.items++->last;
+            ignored.count--;
+            continue;
+        }
         if (names_this(instruction, OP_ASTORE, OP_ASTORE_0) ||
             (names_this(instruction, OP_ALOAD, OP_ALOAD_0) && !follow_this(constructor, i, is_unshared)))
             break;

@@ -4,7 +4,10 @@
  */
 #pragma once
 
-#include "rewriter/code.h"
+#include "rewriter/log_lines.h"
 
-/* By instruction, whether it is such a getfield or putfield. The constructor's code has been analysed. */
-const bool *unshared_find(const struct code *constructor);
+/*
+ * By instruction, whether it is such a getfield or putfield. The constructor's code has been analysed.
+ * `ignored` are the log lines that the recorded class did not have.
+ */
+const bool *unshared_find(const struct code *constructor, struct log_lines ignored);

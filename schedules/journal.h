@@ -60,7 +60,7 @@ void journal_end_thread(struct journal_thread *thread);
 
 /* Call this before any record names a site that is not built in. Repeats are harmless. */
 bool journal_site(struct journal *journal, site_id id, const struct site *site);
-bool journal_class(struct journal *journal, const char *name, uint64_t hash);
+bool journal_class(struct journal *journal, const char *name, uint64_t hash, const char *outline);
 bool journal_exception(struct journal *journal, uint32_t thread, const char *description);
 
 /*

@@ -295,7 +295,9 @@ static bool read_class_note(struct journal_reader *reader, struct varint_reader 
 
     if (reader->manifest->class_count == LIMIT_CLASSES)
         return damaged(reader, "it has more classes than the limit");
-    manifest_add_class(reader->manifest, varint_get_string(note), hash);
+    const char *name = varint_get_string(note);
+
+    manifest_add_class(reader->manifest, name, hash, varint_get_string(note));
     return true;
 }
 

@@ -465,12 +465,13 @@ bool journal_site(struct journal *journal, site_id id, const struct site *site)
     return ok;
 }
 
-bool journal_class(struct journal *journal, const char *name, uint64_t hash)
+bool journal_class(struct journal *journal, const char *name, uint64_t hash, const char *outline)
 {
     pthread_mutex_lock(&journal->lock);
-    bool ok = journal->class_count++ < LIMIT_CLASSES
-                  ? add_row_note(journal, &(struct note){NOTE_CLASS, &hash, 1, &name, 1})
-                  : fail(journal, "the program has loaded more classes than a schedule can hold");
+    bool ok =
+        journal->class_count++ < LIMIT_CLASSES
+            ? add_row_note(journal, &(struct note){NOTE_CLASS, &hash, 1, (const char *[]){name, outline}, 2})
+            : fail(journal, "the program has loaded more classes than a schedule can hold");
     pthread_mutex_unlock(&journal->lock);
     return ok;
 }

@@ -72,9 +72,9 @@ site_id manifest_add_site(struct manifest *manifest, const struct site *site)
     return (site_id)add_row(manifest, offsetof(struct manifest, sites), site);
 }
 
-size_t manifest_add_class(struct manifest *manifest, const char *name, uint64_t hash)
+size_t manifest_add_class(struct manifest *manifest, const char *name, uint64_t hash, const char *outline)
 {
-    struct manifest_class row = {.name = (char *)name, .hash = hash};
+    struct manifest_class row = {.name = (char *)name, .hash = hash, .outline = (char *)outline};
 
     return add_row(manifest, offsetof(struct manifest, classes), &row);
 }

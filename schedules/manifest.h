@@ -28,6 +28,8 @@ struct manifest_thread {
 struct manifest_class {
     char *name;
     uint64_t hash;
+    /* See rewriter/outline.h. */
+    char *outline;
 };
 
 struct manifest_exception {
@@ -93,7 +95,7 @@ void manifest_free(struct manifest *manifest);
  */
 uint32_t manifest_add_thread(struct manifest *manifest, uint32_t parent, const char *name);
 site_id manifest_add_site(struct manifest *manifest, const struct site *site);
-size_t manifest_add_class(struct manifest *manifest, const char *name, uint64_t hash);
+size_t manifest_add_class(struct manifest *manifest, const char *name, uint64_t hash, const char *outline);
 size_t manifest_add_exception(struct manifest *manifest, uint32_t thread, const char *description);
 
 /* Gives an empty table of sites its built-in rows. Their strings are constants, and are never freed. */

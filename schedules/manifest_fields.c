@@ -33,6 +33,7 @@ static const struct field site_columns[] = {
 static const struct field class_columns[] = {
     FIELD(manifest_class, name, FIELD_TEXT),
     FIELD(manifest_class, hash, FIELD_HASH64),
+    FIELD(manifest_class, outline, FIELD_TEXT),
     {0},
 };
 

@@ -90,7 +90,7 @@ static void options_parse_as_typed(void **state)
     assert_int_equal(options.include.count, 2);
     assert_string_equal(options.include.items[1], "y.*");
     assert_true(options.end_deadlock);
-    assert_false(options.debug);
+    assert_false(options.marks);
     agent_options_free(&options);
 }
 
@@ -102,7 +102,9 @@ static void wrong_options_say_what_is_wrong(void **state)
         {"record,outt=a", "unknown agent option 'outt'; the options are out,"},
         {"record,out", "'out' needs a value"},
         {"record,out=a,out=b", "'out' is given twice"},
-        {"record,debug=yes", "true or false"},
+        {"record,inputs=yes", "true or false"},
+        {"record,debug=5005", "for replay"},
+        {"replay,in=a,debug=*:5005", "a port"},
         {"record,out=a\\", "backslash"},
         {"record,in=a.rws", "out=FILE"},
         {"replay", "in=FILE"},
@@ -124,7 +126,7 @@ static void any_options_survive_formatting(void **state)
     for (uint64_t seed = 0; seed < 500; seed++) {
         struct dice dice = {.seed = seed};
         char noise[20];
-        struct agent_options given = {.mode = AGENT_REPLAY, .debug = seed % 2}, parsed;
+        struct agent_options given = {.mode = AGENT_REPLAY, .marks = seed % 2}, parsed;
         struct error error;
 
         given.in = memory_format("a%s", dice_text(&dice, noise, sizeof noise));
@@ -132,7 +134,7 @@ static void any_options_survive_formatting(void **state)
         char *text = agent_options_format(&given);
         assert_true(agent_options_parse(text, &parsed, &error));
         assert_int_equal(parsed.mode, AGENT_REPLAY);
-        assert_int_equal(parsed.debug, given.debug);
+        assert_int_equal(parsed.marks, given.marks);
         assert_string_equal(parsed.in, given.in);
         assert_int_equal(parsed.fields.count, 1);
         assert_string_equal(parsed.fields.items[0], given.in);

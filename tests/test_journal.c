@@ -161,7 +161,7 @@ static void notes_become_the_manifest(void **state)
     site.is_static = true;
     for (site.line = 1000; site.line < 3000; site.line++)
         assert_true(journal_site(journal, site.line, &site) && journal_site(journal, 1000, &site));
-    journal_class(journal, "p/Bank", UINT64_MAX);
+    journal_class(journal, "p/Bank", UINT64_MAX, "00000000000000ff0");
     journal_exception(journal, 1, "java.lang.Error");
     journal_set_milliseconds(journal, 77);
     take_turn(first, 1, 1500, 0);
@@ -558,7 +558,7 @@ static uint8_t *small_journal(void **state, size_t *size)
 
     free(log_random_run(journal, &(struct dice){0}, 3, 100));
     journal_site(journal, 100, &site);
-    journal_class(journal, "p/Bank", 1);
+    journal_class(journal, "p/Bank", 1, "");
     journal_exception(journal, 2, "java.lang.Error");
     journal_close(journal);
     return file_read(JOURNAL_PATH, size);

@@ -65,7 +65,7 @@ static void assert_becomes(void **state, const char *stored, const char *expecte
     struct error error;
 
     string_list_add_words(&manifest.command, line);
-    manifest_add_class(&manifest, "acme.Bank", 0);
+    manifest_add_class(&manifest, "acme.Bank", 0, "");
     bool works = relocation_find(&relocation, &manifest, scratch_path(state, "downloads/a.rws"), &error);
     char *command = string_list_join(&relocation.command, " ");
     char *remarks = string_list_join(&relocation.remarks, "\n");

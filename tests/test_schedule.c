@@ -87,7 +87,7 @@ static void every_field_survives(void **state)
     string_list_add(&given.fields, "c.D.e");
     manifest_add_thread(&given, THREAD_NONE, "main");
     manifest_add_thread(&given, THREAD_MAIN, "worker");
-    manifest_add_class(&given, "p/Bank", 0x8000000000000001);
+    manifest_add_class(&given, "p/Bank", 0x8000000000000001, "00000000000000ff0");
     manifest_add_exception(&given, 1, "java.lang.Error: two\nlines");
     site_id id = manifest_add_site(&given, &site);
     const struct record records[] = {VALUE(0, 2, id, 5), SWITCH(0, 3, id, 1), SWITCH(1, 4, 0, THREAD_NONE)};

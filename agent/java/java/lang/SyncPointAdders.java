@@ -10,7 +10,7 @@ import jdk.internal.vm.annotation.Stable;
  * <p>Additions commute, so a replay needs only the sums that were read, and those are values. Rewritten code
  * reaches these hooks through SyncPointRecorder, which inherits them.
  */
-public abstract class SyncPointAdders {
+public abstract class SyncPointAdders extends SyncPointOffstage {
     @Stable private static long probeOffset;
     @Stable private static long baseOffset;
     @Stable private static long valueOffset;

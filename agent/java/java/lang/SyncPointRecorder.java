@@ -99,12 +99,13 @@ public final class SyncPointRecorder extends SyncPointVirtual {
         baseCount = 1;
         SyncPointKeys.start(firstElement);
         SyncPointStripes.start(order);
+        noteStreams();
         stateOffset = unsafe.objectFieldOffset(Thread.class, "reweaveState");
     }
 
     /** The current thread's state, or 0 if it is not controlled. */
     @ForceInline
-    private static long state() {
+    static long state() {
         return stateOffset == 0 ? 0 : unsafe.getLong(Thread.currentThread(), stateOffset);
     }
 
@@ -222,6 +223,9 @@ public final class SyncPointRecorder extends SyncPointVirtual {
     public static void beforeEnter(Object o, int site) {
         long t = active();
         if (t == 0 || o == null) {
+            if (mode == SERIAL && o != null && isOffstage()) {
+                beforeOffstageEnter(o);
+            }
             return;
         }
         if (mode == SERIAL) {
@@ -654,6 +658,9 @@ public final class SyncPointRecorder extends SyncPointVirtual {
             return jvmHash(o);
         }
         if (unsafe.getInt(t + MUTED) != 0) {
+            if (mode == SERIAL && isOffstage()) {
+                return offstageHash(o);
+            }
             int known = SyncPointKeys.peek(o);
             return known != 0 ? known : mutedHash(o);
         }

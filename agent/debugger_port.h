@@ -1,0 +1,9 @@
+/* The port on which JDWP listens. It is on the loopback address, and for this user's processes. */
+#pragma once
+
+#include <stdbool.h>
+
+/* `transport` is any function of JDWP's socket library. Returns JDWP's options, which the caller frees. */
+char *debugger_port_prepare(const void *transport);
+
+bool debugger_port_is_connected(void);
