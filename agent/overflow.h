@@ -34,6 +34,9 @@ struct follower;
 /* For a recording, once the JVM has started. */
 void overflow_listen(JNIEnv *env, struct recorder *recorder);
 
+/* The calling thread has entered a monitor at some site for the first time. */
+void overflow_note_monitor(void);
+
 /* For a replay whose schedule has an overflow: as the agent loads, and once there is a follower. */
 void overflow_make_room(void);
 void overflow_follow(struct follower *follower);

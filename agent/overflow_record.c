@@ -27,6 +27,8 @@ enum {
     PROBE_REACH = 1 << 20,
     /* A compiled frame takes 16 bytes or more, and may hold a few inlined ones. */
     LEAST_FRAME_BYTES = 4,
+    /* The most that a monitor's hook has on the stack as it first uses its site. */
+    HOOK_FRAMES = 5,
 };
 
 /* HotSpot's interface for profilers, which is the one way to see a stack from a signal handler. */
@@ -48,6 +50,8 @@ static void (*async_get_call_trace)(struct async_trace *trace, jint capacity, vo
 struct overflow {
     struct overflow *next;
     bool is_in_monitor;
+    /* The frame that made the call, whoever's it is. */
+    jvmtiFrameInfo caller;
     size_t count;
     struct method_frames {
         jvmtiFrameInfo top;
@@ -92,6 +96,9 @@ static void read_stack(struct overflow *overflow, struct async_trace *trace, jin
         machine_return_to_call(context);
         async_get_call_trace(trace, room, context);
     }
+    if (trace->count > has_own_frame)
+        overflow->caller =
+            (jvmtiFrameInfo){trace->frames[has_own_frame].method, trace->frames[has_own_frame].location};
     for (jint i = 0; i < trace->count; i++) {
         overflow->is_in_monitor |= trace->frames[i].method == after_enter;
         if (trace->frames[i].method && (i > 0 || !has_own_frame))
@@ -256,9 +263,9 @@ static void log_overflow(struct jvm_thread *thread, const struct overflow *overf
     }
 
     struct overflow_site site = site_of(thread->env, top);
-    recorder_pay_event(thread->state, site_point(site.id),
-                       depth * OVERFLOW_PLACES +
-                           (overflow->is_in_monitor ? OVERFLOW_IN_MONITOR : site.place));
+    if (overflow->is_in_monitor || site_of(thread->env, overflow->caller).place == OVERFLOW_IN_MONITOR)
+        site.place = OVERFLOW_IN_MONITOR;
+    recorder_pay_event(thread->state, site_point(site.id), depth * OVERFLOW_PLACES + site.place);
 }
 
 static void log_overflows(struct thread_state *state)
@@ -294,6 +301,15 @@ static void JNICALL on_prepare(jvmtiEnv *unused, JNIEnv *env, jthread thread, jc
     (*jvmti)->GetClassLoader(jvmti, class, &loader);
     if (loader && (*jvmti)->GetClassMethods(jvmti, class, &count, &methods) == JVMTI_ERROR_NONE)
         jni_release(methods);
+}
+
+/* So does a stack trace. That spares the JDK's many other methods. */
+void overflow_note_monitor(void)
+{
+    jvmtiFrameInfo frames[HOOK_FRAMES + 1];
+    jint count;
+
+    (*agent.jvmti)->GetStackTrace(agent.jvmti, NULL, 0, COUNT_OF(frames), frames, &count);
 }
 
 /* The JVM walks no stack unless someone takes this event. */

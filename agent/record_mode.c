@@ -220,6 +220,8 @@ static void give_up(const char *reason)
 static void site_used(struct point point)
 {
     recorder_add_site(recorder, point);
+    if (point.site->kind == SITE_MONITOR_ENTER)
+        overflow_note_monitor();
 }
 
 static void class_loaded(const char *name, uint64_t hash, const char *outline)

@@ -9,6 +9,7 @@ public class OverflowDepths {
     private static final AtomicInteger SHARED = new AtomicInteger();
 
     private final Vector<Object> vector = new Vector<>();
+    private final Runnable next = this::throughHelpers;
     private int calls;
     private int unwound;
 
@@ -19,7 +20,6 @@ public class OverflowDepths {
 
     void throughHelpers() {
         count();
-        Runnable next = this::throughHelpers;
         try {
             next.run();
         } finally {
