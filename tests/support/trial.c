@@ -49,19 +49,23 @@ static bool line_runs_on(const char *line, const struct jdk *jdk)
     return runs;
 }
 
+void trials_add_on(const struct jdk *jdk, const char *name, void (*check)(struct trial *trial),
+                   const char *line, const void *row)
+{
+    struct trial *trial = memory_new(1, sizeof *trial);
+
+    *trial = (struct trial){.jdk = jdk, .line = memory_string(line), .row = row, .check = check};
+    tests = memory_grow(tests, &test_capacity, test_count + 1, sizeof *tests);
+    tests[test_count++] = (struct CMUnitTest){memory_format("%s: %s, on %d", name, line, jdk->version),
+                                              run_check, set_up, tear_down, trial};
+}
+
 void trials_add(const char *name, void (*check)(struct trial *trial), const char *line, const void *row)
 {
     first_of_line = test_count;
-    for (const struct jdk *jdk = jdk_list(); jdk->home; jdk++) {
-        if (!line_runs_on(line, jdk))
-            continue;
-        struct trial *trial = memory_new(1, sizeof *trial);
-
-        *trial = (struct trial){.jdk = jdk, .line = memory_string(line), .row = row, .check = check};
-        tests = memory_grow(tests, &test_capacity, test_count + 1, sizeof *tests);
-        tests[test_count++] = (struct CMUnitTest){memory_format("%s: %s, on %d", name, line, jdk->version),
-                                                  run_check, set_up, tear_down, trial};
-    }
+    for (const struct jdk *jdk = jdk_list(); jdk->home; jdk++)
+        if (line_runs_on(line, jdk))
+            trials_add_on(jdk, name, check, line, row);
 }
 
 void trials_keep_one(void)

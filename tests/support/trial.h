@@ -37,6 +37,10 @@ struct trial {
 void trials_add(const char *name, void (*check)(struct trial *trial), const char *line, const void *row);
 #define TRIALS_ADD(check, line, row) trials_add(#check, check, line, row)
 
+/* Adds one trial, whose line need not name a program of example.h unless its check runs that line. */
+void trials_add_on(const struct jdk *jdk, const char *name, void (*check)(struct trial *trial),
+                   const char *line, const void *row);
+
 /* Keeps only the oldest JDK's trial of the last line added, for a check of what no JDK affects. */
 void trials_keep_one(void);
 #define TRIALS_ADD_ONCE(check, line, row) (TRIALS_ADD(check, line, row), trials_keep_one())
