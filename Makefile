@@ -47,7 +47,7 @@ MAKEFLAGS += --no-print-directory
 all: $(COMMAND) $(AGENT) ## build the command and the agent
 
 help: ## show this text
-	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile junit/junit.mk packaging/packaging.mk | awk -F'|' '{ printf "  make %-17s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile junit/junit.mk tests/fuzz/fuzz.mk packaging/packaging.mk | awk -F'|' '{ printf "  make %-17s %s\n", $$1, $$2 }'
 	@echo
 	@echo '  BUILD=DIR        build there instead of in build/'
 	@echo '  PREFIX=DIR       install there instead of in /usr/local; DESTDIR goes in front of it'
@@ -55,6 +55,7 @@ help: ## show this text
 	@echo '  WERROR=1         treat warnings as errors'
 	@echo '  SANITIZE=1       use ASan and UBSan, in build/sanitize/; `test` then runs the unit tests'
 	@echo '  TESTS="a b"      run only tests/test_a.c and tests/test_b.c'
+	@echo '  FUZZERS="a b"    fuzz only these targets, for FUZZ_SECONDS each'
 	@echo '  PROBES=0         leave out the BPF programs, as when clang or libbpf is missing'
 	@echo '  JAVA_HOME=DIR    the JDK to build with'
 	@echo '  REWEAVE_JDKS=A:B the JDKs to test on, instead of all those in /usr/lib/jvm'
@@ -132,6 +133,7 @@ $(TEST_BINARIES) $(BENCH_BINARIES): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT_ARCHI
 	$(link_with_support)
 
 include tests/faults/faults.mk
+include tests/fuzz/fuzz.mk
 
 # These targets build in a second make, which sees the JDK and the libraries that were just installed.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -167,7 +169,7 @@ include bench/peers/peers.mk
 SOURCE_FOLDERS := $(MODULES) $(wildcard agent tests bench examples junit)
 FORMATTED = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.java' -o -path 'page/*.js')
 SHELL_SCRIPTS = $(shell grep -rlIE '^.!.*\b(ba)?sh$$' .ci scripts packaging $(SOURCE_FOLDERS))
-TIDIED := $(patsubst %.o,%.tidy,$(call objects,$(SOURCE_FOLDERS) tests/faults tests/support bench/peers))
+TIDIED := $(patsubst %.o,%.tidy,$(call objects,$(SOURCE_FOLDERS) tests/faults tests/fuzz tests/support bench/peers))
 
 # Depending on the object brings in the headers, generated ones too.
 $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
