@@ -96,3 +96,21 @@ uint8_t *input_file_read_entry(zip_t *jar, uint64_t index, size_t *size, struct 
     zip_fclose(file);
     return bytes;
 }
+
+/* Whoever unpacks the output may be on Windows, where a backslash separates folders too. */
+bool input_file_leads_outside(const char *name)
+{
+    static const char separators[] = "/\\";
+
+    if (strspn(name, separators) > 0)
+        return true;
+    while (*name) {
+        size_t length = strcspn(name, separators);
+
+        if (length == strlen("..") && strncmp(name, "..", length) == 0)
+            return true;
+        name += length;
+        name += strspn(name, separators);
+    }
+    return false;
+}

@@ -21,3 +21,6 @@ uint8_t *input_file_read(const char *path, size_t *size, struct error *error);
 
 /* Never inflates more than the entry declares, and checks its checksum. */
 uint8_t *input_file_read_entry(zip_t *jar, uint64_t index, size_t *size, struct error *error);
+
+/* Whether unpacking an entry of this name would write outside the chosen folder. */
+bool input_file_leads_outside(const char *name);

@@ -64,24 +64,6 @@ static bool list_folder(struct offline_input *input, struct error *error)
     return ok;
 }
 
-/* Whoever unpacks the output may be on Windows, where a backslash separates folders too. */
-static bool leads_outside(const char *name)
-{
-    static const char separators[] = "/\\";
-
-    if (strspn(name, separators) > 0)
-        return true;
-    while (*name) {
-        size_t length = strcspn(name, separators);
-
-        if (length == strlen("..") && strncmp(name, "..", length) == 0)
-            return true;
-        name += length;
-        name += strspn(name, separators);
-    }
-    return false;
-}
-
 /* The budget is for the whole jar, because the entries of a bomb can share their compressed bytes. */
 static bool list_jar(struct offline_input *input, uint64_t jar_size, struct error *error)
 {
@@ -93,7 +75,7 @@ static bool list_jar(struct offline_input *input, uint64_t jar_size, struct erro
 
         if (zip_stat_index(input->jar, i, ZIP_FL_ENC_RAW, &entry) != 0)
             return error_set(error, "%s: %s", input->path, zip_strerror(input->jar));
-        if (leads_outside(entry.name))
+        if (input_file_leads_outside(entry.name))
             return error_set(error, "%s: the entry %s leads outside the jar, so the jar is refused",
                              input->path, entry.name);
         if (entry.size > budget)

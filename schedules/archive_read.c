@@ -1,5 +1,6 @@
 #include "schedules/archive.h"
 
+#include "common/input_file.h"
 #include "common/memory.h"
 #include "schedules/journal_layout.h"
 #include "schedules/limits.h"
@@ -154,12 +155,25 @@ static bool open_zip(struct archive_reader *reader, struct error *error)
     return reader->zip;
 }
 
+/* reweave unpacks no entry to a file, but whoever is handed the schedule next might. */
+static bool check_names(const struct archive_reader *reader, struct error *error)
+{
+    for (zip_int64_t i = zip_get_num_entries(reader->zip, 0); i-- > 0;) {
+        const char *name = zip_get_name(reader->zip, i, ZIP_FL_ENC_RAW);
+
+        if (name && input_file_leads_outside(name))
+            return refuse_zip(reader, "the name of an entry leads outside the zip", error);
+    }
+    return true;
+}
+
 struct archive_reader *archive_open(const char *path, struct error *error)
 {
     struct archive_reader *reader = memory_new(1, sizeof *reader);
 
     zip_error_init(&reader->problem);
-    if (open_file(reader, path, error) && recognise(reader, error) && open_zip(reader, error))
+    if (open_file(reader, path, error) && recognise(reader, error) && open_zip(reader, error) &&
+        check_names(reader, error))
         return reader;
     archive_close(reader);
     return NULL;

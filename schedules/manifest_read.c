@@ -398,6 +398,21 @@ static bool read_fields(struct input *input, struct manifest *manifest)
     return false;
 }
 
+/* Parsing the longest table takes over a second. One that is laid out as ours are is measured at once. */
+static bool check_table_lengths(const char *text, size_t length, struct error *error)
+{
+    static const char ROW[] = "\n  - [";
+    const char *end = text + length;
+    size_t rows = 0;
+
+    for (const char *at = text; (at = memchr(at, '\n', end - at)); at++) {
+        rows = (size_t)(end - at) >= strlen(ROW) && memcmp(at, ROW, strlen(ROW)) == 0 ? rows + 1 : 0;
+        if (rows > LIMIT_THREADS)
+            return error_set(error, "a table of the manifest is past the limit of %d rows", LIMIT_THREADS);
+    }
+    return true;
+}
+
 static bool read_end(struct input *input)
 {
     return advance(input) && advance_to(input, YAML_STREAM_END_EVENT, "only one document");
@@ -415,7 +430,8 @@ bool manifest_from_yaml(const char *text, size_t length, struct manifest *manife
     yaml_parser_set_input(&input.parser, supply_text, &input);
 
     manifest_add_builtin_sites(manifest);
-    bool ok = read_version(&input, version) && read_fields(&input, manifest) && read_end(&input);
+    bool ok = read_version(&input, version) && check_table_lengths(text, length, error) &&
+              read_fields(&input, manifest) && read_end(&input);
     yaml_event_delete(&input.event);
     yaml_parser_delete(&input.parser);
     if (ok)

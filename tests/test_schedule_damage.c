@@ -233,7 +233,9 @@ static void a_manifest_past_a_limit_is_refused(void **state)
     assert_refuses_repetition(state, MANIFEST "a:\n", "- a\n", LIMIT_SKIPPED_NODES,
                               "unknown fields are past the limit");
     assert_refuses_repetition(state, "format_version: 1\nthreads:\n  columns: []\n  rows:\n", "  - []\n",
-                              LIMIT_THREADS + 1, "'threads' is past the limit");
+                              LIMIT_THREADS + 1, "a table of the manifest is past the limit");
+    assert_refuses_repetition(state, MANIFEST "exceptions:\n  columns: []\n  rows:\n", "  - []\n",
+                              LIMIT_EXCEPTIONS + 1, "'exceptions' is past the limit");
     assert_refuses_repetition(state, MANIFEST, "# comment here \n", LIMIT_MANIFEST_BYTES / 16,
                               "manifest is past the limit");
 }
@@ -251,6 +253,16 @@ static void a_zip_of_many_entries_is_refused(void **state)
     }
     jar_finish(zip);
     records_assert_refused(path, "table of contents is past the limit");
+}
+
+static void an_entry_that_leads_outside_is_refused(void **state)
+{
+    const char *path = seal_manifest(state, MANIFEST);
+    struct error error;
+
+    assert_works(archive_amend(path, "later..x", "x", 1, &error) && schedule_check(path, &error));
+    assert_works(archive_amend(path, "../x", "x", 1, &error));
+    records_assert_refused(path, "leads outside");
 }
 
 static void a_wrong_record_says_what_is_wrong(void **state)
@@ -340,6 +352,7 @@ int main(void)
         scratch_test(a_wrong_manifest_says_what_is_wrong),
         scratch_test(a_manifest_past_a_limit_is_refused),
         scratch_test(a_zip_of_many_entries_is_refused),
+        scratch_test(an_entry_that_leads_outside_is_refused),
         scratch_test(a_wrong_record_says_what_is_wrong),
         scratch_test(wrong_frames_are_refused),
         scratch_test(whatever_is_read_lies_within_the_tables),

@@ -32,18 +32,23 @@ struct thread_links *links_thread(struct links *links, uint32_t thread)
     if (thread >= links->thread_count) {
         links->thread_count = thread + 1;
         links->threads =
-            memory_grow(links->threads, &links->thread_capacity, links->thread_count, sizeof *links->threads);
+            memory_grow(links->threads, &links->thread_capacity, links->thread_count, sizeof(void *));
     }
-    return &links->threads[thread];
+    if (!links->threads[thread])
+        links->threads[thread] = memory_new(1, sizeof(struct thread_links));
+    return links->threads[thread];
 }
 
 void links_free(struct links *links)
 {
     for (size_t i = 0; i < links->thread_count; i++) {
-        free(links->threads[i].name);
-        free(links->threads[i].holds);
-        free(links->threads[i].calls);
-        free(links->threads[i].stuck);
+        if (!links->threads[i])
+            continue;
+        free(links->threads[i]->name);
+        free(links->threads[i]->holds);
+        free(links->threads[i]->calls);
+        free(links->threads[i]->stuck);
+        free(links->threads[i]);
     }
     free(links->threads);
     free(links->locations);
@@ -152,7 +157,7 @@ static void end_wait(struct links *links, struct thread_links *thread, struct ti
     else if (op == OP_WAIT)
         follow_location(links, step, notify_slot(step), step->since.index);
     else if (op == OP_JOIN && thread->joined != THREAD_NONE)
-        follow(step, links->threads[thread->joined].end);
+        follow(step, links->threads[thread->joined]->end);
     if (step->op != OP_WAKE)
         return;
     if (op == OP_PARK || step->flags & STEP_THROWS)
@@ -189,7 +194,7 @@ void links_add(struct links *links, struct timeline_step *step)
     case OP_INTERRUPT:
     case OP_UNPARK:
         if (step->other != THREAD_NONE)
-            links->threads[step->other].prompt = timeline_link_to(step);
+            links->threads[step->other]->prompt = timeline_link_to(step);
         break;
     case OP_BEGIN:
         follow(step, thread->prompt);

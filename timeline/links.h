@@ -30,7 +30,8 @@ struct thread_links {
 
 /* A zeroed one is empty. */
 struct links {
-    struct thread_links *threads;
+    /* NULL for a thread that no item has named, so that a high index costs little. */
+    struct thread_links **threads;
     size_t thread_count;
     size_t thread_capacity;
     /* How many holds and calls there is room for, in all threads together. */
@@ -40,7 +41,7 @@ struct links {
     bool has_every_cause;
 };
 
-/* Makes room for the thread, which moves the others. */
+/* Adds the thread if it is new. */
 struct thread_links *links_thread(struct links *links, uint32_t thread);
 void links_add(struct links *links, struct timeline_step *step);
 void links_free(struct links *links);

@@ -325,7 +325,9 @@ static const struct thread_links *thread_at(const struct timeline_reader *reader
 {
     static const struct thread_links UNKNOWN;
 
-    return thread < reader->links.thread_count ? &reader->links.threads[thread] : &UNKNOWN;
+    return thread < reader->links.thread_count && reader->links.threads[thread]
+               ? reader->links.threads[thread]
+               : &UNKNOWN;
 }
 
 const char *timeline_thread_name(const struct timeline_reader *reader, uint32_t thread)

@@ -68,6 +68,11 @@ void bench_print_ratios(double *figures, int count)
     printf(" %5.2fx (%.2f-%.2f)", middle, figures[spare], figures[count - 1 - spare]);
 }
 
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
 struct bench_run bench_run(bool may_fail, const char *format, ...)
 {
     struct string_list command = {0};
@@ -94,7 +99,8 @@ struct bench_run bench_run(bool may_fail, const char *format, ...)
         fputs(process.err, stderr);
 
     struct bench_run run = {seconds, (double)usage.ru_maxrss / 1024, process.status,
-                            memory_string(process.out)};
+                            memory_string(process.out),
+                            seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime)};
     process_free(&process);
     string_list_free(&command);
     free(line);

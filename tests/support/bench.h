@@ -27,6 +27,8 @@ struct bench_run {
     int status;
     /* The caller frees it. */
     char *out;
+    /* User and system time, with that of the processes that it waited for. */
+    double cpu_seconds;
 };
 
 /* Runs a command of blank-separated words. Unless `may_fail`, a status other than 0 ends the benchmark. */
