@@ -36,6 +36,8 @@ static bool can_change(const struct class_file *file, struct member_ref field)
 
 static bool is_shared(struct member_ref callee)
 {
+    if (name_equals(callee.owner, "java/util/Arrays") || name_equals(callee.owner, "java/util/Objects"))
+        return false;
     if (name_equals(callee.name, "wait") || name_starts_with(callee.name, "notify"))
         return true;
     for (size_t i = 0; i < COUNT_OF(SHARED_CLASSES); i++)
