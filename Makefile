@@ -145,12 +145,12 @@ test: ## install missing packages, build, and run the tests on every JDK
 run-tests: all $(TEST_BINARIES) $(if $(SANITIZE),,$(EXAMPLES) $(TEST_PROGRAMS))
 	@scripts/run-tests $(TEST_BINARIES)
 
-test-integrations: ## test with Maven, Gradle and actionlint, which need Maven Central and micromamba
+test-integrations: ## test with Maven, Gradle, actionlint and JDK 11 and 21, which need Maven Central and micromamba
 	@scripts/install-packages integrations
 	@$(MAKE) $(JOBS) all
 	@$(MAKE) $(JOBS) --output-sync $(INTEGRATIONS)
 
-INTEGRATIONS := $(addprefix run-integration/,maven gradle recipes)
+INTEGRATIONS := $(addprefix run-integration/,maven gradle recipes jdks)
 run-integration/%: FORCE
 	@tests/integration/$*
 

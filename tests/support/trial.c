@@ -74,6 +74,16 @@ void trials_keep_one(void)
         test_count = first_of_line + 1;
 }
 
+void trials_keep_version(int version)
+{
+    size_t kept = first_of_line;
+
+    for (size_t i = first_of_line; i < test_count; i++)
+        if (((const struct trial *)tests[i].initial_state)->jdk->version == version)
+            tests[kept++] = tests[i];
+    test_count = kept;
+}
+
 int trials_run(const char *pattern)
 {
     if (pattern)

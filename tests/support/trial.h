@@ -45,6 +45,9 @@ void trials_add_on(const struct jdk *jdk, const char *name, void (*check)(struct
 void trials_keep_one(void);
 #define TRIALS_ADD_ONCE(check, line, row) (TRIALS_ADD(check, line, row), trials_keep_one())
 
+/* Keeps only this JDK's trials of the last line added. */
+void trials_keep_version(int version);
+
 /* Runs those whose names match the pattern, or all if it is NULL, and returns main()'s result. */
 int trials_run(const char *pattern);
 
