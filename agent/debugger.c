@@ -155,6 +155,8 @@ static void end_handler(struct offstage *offstage)
     }
 
 #define IN_PROGRAM !debugger_frames_are_in_bridge(env)
+/* Otherwise the debugger would stop a second time, in the middle of evaluating. */
+#define NOT_IN_EXPRESSION !offstage_is_debuggers(thread_current())
 #define THREAD , jthread thread
 #define PLACE THREAD, jmethodID method, jlocation location
 #define FIELD PLACE, jclass class, jobject object, jfieldID field
@@ -170,7 +172,7 @@ HANDLER(Breakpoint, true, (PLACE), (, thread, method, location))
 HANDLER(MethodEntry, IN_PROGRAM, (THREAD, jmethodID method), (, thread, method))
 HANDLER(MethodExit, IN_PROGRAM, (THREAD, jmethodID method, jboolean threw, jvalue result), (, thread, method, threw, result))
 HANDLER(FramePop, true, (THREAD, jmethodID method, jboolean threw), (, thread, method, threw))
-HANDLER(Exception, true, (PLACE, jobject exception, jmethodID catcher, jlocation handler),
+HANDLER(Exception, NOT_IN_EXPRESSION, (PLACE, jobject exception, jmethodID catcher, jlocation handler),
         (, thread, method, location, exception, catcher, handler))
 HANDLER(ExceptionCatch, true, (PLACE, jobject exception), (, thread, method, location, exception))
 HANDLER(FieldAccess, IN_PROGRAM, (FIELD), (, thread, method, location, class, object, field))

@@ -86,6 +86,11 @@ struct class_edits edits_find(const char *name, uint64_t hash, struct span bytes
     return edits;
 }
 
+bool edits_know_class(const char *name)
+{
+    return table_get(&names, class_key(name, 0));
+}
+
 bool edits_exist(void)
 {
     return changed_classes;

@@ -10,6 +10,9 @@ void edits_load(const struct manifest *manifest);
 /* For each of the program's classes as it is defined. Tells the user if it has changed, and how. */
 struct class_edits edits_find(const char *name, uint64_t hash, struct span bytes, struct arena *arena);
 
+/* Whether the recorded run loaded a class of this name. */
+bool edits_know_class(const char *name);
+
 /* These are about the classes so far. */
 bool edits_exist(void);
 

@@ -1,6 +1,7 @@
 #include "agent/offstage.h"
 
 #include "agent/blocked.h"
+#include "agent/edits.h"
 #include "agent/embedded_class.h"
 #include "agent/hotspot.h"
 #include "agent/jni_util.h"
@@ -11,10 +12,12 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The first log line may have to start a whole framework. */
 #define LOG_LINE_PATIENCE_NANOS (10 * NANOS_PER_SECOND)
 
+static const struct manifest *manifest;
 static bool (*await_owner)(struct jvm_thread *thread, jthread owner);
 
 /* An environment whose tags are the hashes that the program sees. Only threads with a turn use it. */
@@ -27,8 +30,9 @@ static const struct site *_Atomic latest_log_line;
 static const struct site *_Atomic first_initialiser;
 static atomic_bool has_woken;
 
-void offstage_start(bool (*await)(struct jvm_thread *thread, jthread owner))
+void offstage_start(const struct manifest *recorded, bool (*await)(struct jvm_thread *thread, jthread owner))
 {
+    manifest = recorded;
     await_owner = await;
 }
 
@@ -72,9 +76,9 @@ void offstage_end(struct offstage *spell)
 
 /* Locks */
 
-static bool is_debuggers(const struct jvm_thread *thread)
+bool offstage_is_debuggers(const struct jvm_thread *thread)
 {
-    return thread->offstage && thread->offstage->is_debuggers;
+    return thread && thread->offstage && thread->offstage->is_debuggers;
 }
 
 static void refuse_to_wait(JNIEnv *env, jthread owner)
@@ -104,7 +108,7 @@ static bool is_another_in_schedule(const struct jvm_thread *thread, jthread owne
 static void JNICALL before_enter(JNIEnv *env, jclass bridge, jobject monitor)
 {
     struct jvm_thread *thread = thread_current();
-    jthread owner = is_debuggers(thread) ? blocked_monitor_owner(monitor) : NULL;
+    jthread owner = offstage_is_debuggers(thread) ? blocked_monitor_owner(monitor) : NULL;
 
     if (is_another_in_schedule(thread, owner))
         refuse_to_wait(env, owner);
@@ -114,7 +118,7 @@ static jboolean JNICALL before_queueing(JNIEnv *env, jclass bridge, jthread owne
 {
     struct jvm_thread *thread = thread_current();
 
-    if (!is_debuggers(thread))
+    if (!offstage_is_debuggers(thread))
         return is_another_in_schedule(thread, owner) && await_owner(thread, owner);
     if (!owner || is_another_in_schedule(thread, owner))
         refuse_to_wait(env, owner);
@@ -123,7 +127,7 @@ static jboolean JNICALL before_queueing(JNIEnv *env, jclass bridge, jthread owne
 
 bool offstage_blocks(struct jvm_thread *thread, const struct blocking *blocking)
 {
-    if (!is_debuggers(thread))
+    if (!offstage_is_debuggers(thread))
         return false;
     if (blocking->nanos < 0)
         refuse_to_wait(thread->env, NULL);
@@ -184,7 +188,19 @@ bool offstage_is_busy(void)
 
 void offstage_note_initialiser(const struct site *site)
 {
-    atomic_compare_exchange_strong(&first_initialiser, &(const struct site *){NULL}, site);
+    if (edits_know_class(site->owner))
+        atomic_compare_exchange_strong(&first_initialiser, &(const struct site *){NULL}, site);
+}
+
+static jboolean JNICALL is_recorded_thread(JNIEnv *env, jclass bridge, jstring name)
+{
+    char *text = jni_string(env, name);
+    size_t i = 0;
+
+    while (i < manifest->thread_count && strcmp(manifest->threads[i].name, text) != 0)
+        i++;
+    free(text);
+    return i < manifest->thread_count;
 }
 
 /* Which threads a notify wakes is not known here, but the JDK's own code in a log line needs none. */
@@ -226,6 +242,7 @@ void offstage_define(JNIEnv *env)
         {"endLogLine", "()V", end_log_line},
         {"awaitOwner", "(Ljava/lang/Object;)Z", before_queueing},
         {"beforeOffstageEnter", "(Ljava/lang/Object;)V", before_enter},
+        {"isRecordedThread", "(Ljava/lang/String;)Z", is_recorded_thread},
         {"offstageHash", "(Ljava/lang/Object;)I", hash_offstage},
     };
 

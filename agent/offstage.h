@@ -9,6 +9,7 @@
 #pragma once
 
 #include "agent/mode.h"
+#include "schedules/manifest.h"
 
 enum offstage_kind {
     OFFSTAGE_LOG_LINE,
@@ -28,11 +29,15 @@ struct offstage {
 void offstage_define(JNIEnv *env);
 
 /* `await_owner` is for a log line that needs another thread's lock, and returns true if others have run. */
-void offstage_start(bool (*await_owner)(struct jvm_thread *thread, jthread owner));
+void offstage_start(const struct manifest *recorded,
+                    bool (*await_owner)(struct jvm_thread *thread, jthread owner));
 
 /* For the current thread. They do nothing if it is not controlled. */
 void offstage_begin(struct offstage *spell, enum offstage_kind kind);
 void offstage_end(struct offstage *spell);
+
+/* Whether the thread, which may be NULL, is stopped in the debugger or evaluates for it. */
+bool offstage_is_debuggers(const struct jvm_thread *thread);
 
 /* Makes the call, or throws, and returns true, if it is the debugger's: no other thread may run meanwhile. */
 bool offstage_blocks(struct jvm_thread *thread, const struct blocking *blocking);

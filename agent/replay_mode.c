@@ -233,7 +233,7 @@ static void *start(JNIEnv *env)
     carriers_start(follower, manifest->thread_count);
     observing_start(env, follower);
     observing_trace();
-    offstage_start(await_owner);
+    offstage_start(manifest, await_owner);
     debugger_start(follower);
     if (mending.diagnoses)
         diagnosing_start(follower);

@@ -14,7 +14,7 @@
 
 /* The edit may well be the fix, and then the user should not wait long to hear it. */
 enum {
-    SCHEDULES_AFTER_EDIT = 200
+    SCHEDULES_AFTER_EDIT = 1000
 };
 
 bool adaptation_may_help(const struct manifest *manifest, const struct verdict *verdict)

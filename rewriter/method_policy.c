@@ -37,7 +37,7 @@ struct method_policy method_policy_of(struct hooked_class *class, const struct c
     if (method_rule(class, method, RULE_SKIP))
         return (struct method_policy){.is_skipped = true};
 
-    if (options->is_replay && !(method->flags & ACC_STATIC))
+    if (!(method->flags & ACC_STATIC))
         policy.swap_rule = method_rule(class, method, RULE_SWAP_SELF);
     policy.entry_rule = method_rule(class, method, RULE_ENTRY_ARGUMENTS);
     if (!policy.entry_rule)

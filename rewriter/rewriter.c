@@ -143,8 +143,9 @@ static bool report_damage(const struct class_output *output, struct error *error
 static struct class_rules rules_of(struct hooked_class *class)
 {
     const struct rewrite_options *options = class->options;
-    unsigned conditions =
-        (options->observed ? WHEN_OBSERVED : 0) | (rewrite_is_recorded(options) ? WHEN_RECORDED : 0);
+    unsigned conditions = (options->observed ? WHEN_OBSERVED : 0) |
+                          (rewrite_is_recorded(options) ? WHEN_RECORDED : 0) |
+                          (options->is_replay ? WHEN_REPLAYED : 0);
 
     return rules_for_class(class->file.name, options->is_jdk, conditions, &class->arena);
 }

@@ -11,6 +11,8 @@
 #define LOCK_RETURNED RULE_RETURN, "lockReturned", .when = WHEN_OBSERVED
 #define ATOMIC CONCURRENT "atomic/"
 #define REF "java/lang/ref/"
+#define PRINTS RULE_SWAP_SELF, "printStream", .when = WHEN_REPLAYED
+#define QUEUES RULE_SWAP_SELF, "beforeQueueing", .when = WHEN_REPLAYED
 #define SYNCHRONIZER CONCURRENT "locks/AbstractQueuedSynchronizer"
 #define LONG_SYNCHRONIZER CONCURRENT "locks/AbstractQueuedLongSynchronizer"
 #define VAR_HANDLE "java/lang/invoke/VarHandle"
@@ -341,14 +343,18 @@ const struct rule rewrite_rules[] = {
     {"java/lang/System", "security", NULL, RULE_SKIP_FIELD},
 
     /* Where a debugger's expression or a new log line could wait for a thread that has no turn. */
-    {"java/io/PrintStream", "print*", NULL, RULE_SWAP_SELF, "printStream"},
-    {"java/io/PrintStream", "format", NULL, RULE_SWAP_SELF, "printStream"},
-    {"java/io/PrintStream", "write", NULL, RULE_SWAP_SELF, "printStream"},
-    {"java/io/PrintStream", "flush", NULL, RULE_SWAP_SELF, "printStream"},
-    {SYNCHRONIZER, "acquire", "(L" SYNCHRONIZER "$Node;IZZZJ)I", RULE_SWAP_SELF, "beforeQueueing"},
-    {LONG_SYNCHRONIZER, "acquire", "(L" LONG_SYNCHRONIZER "$Node;JZZZJ)I", RULE_SWAP_SELF, "beforeQueueing"},
-    {CONCURRENT "locks/AbstractQueued*Synchronizer", "addWaiter", NULL, RULE_SWAP_SELF, "beforeQueueing"},
-    {CONCURRENT "locks/StampedLock", "acquire*", NULL, RULE_SWAP_SELF, "beforeQueueing"},
+    {"java/io/PrintStream", "print*", NULL, PRINTS},
+    {"java/io/PrintStream", "format", NULL, PRINTS},
+    {"java/io/PrintStream", "write", NULL, PRINTS},
+    {"java/io/PrintStream", "flush", NULL, PRINTS},
+    {SYNCHRONIZER, "acquire", "(L" SYNCHRONIZER "$Node;IZZZJ)I", QUEUES},
+    {LONG_SYNCHRONIZER, "acquire", "(L" LONG_SYNCHRONIZER "$Node;JZZZJ)I", QUEUES},
+    {CONCURRENT "locks/AbstractQueued*Synchronizer", "addWaiter", NULL, QUEUES},
+    {CONCURRENT "locks/StampedLock", "acquire*", NULL, QUEUES},
+
+    /* A logging framework that only a new log line starts must leave the JVM's shutdown as it was. */
+    {"java/lang/Runtime", "addShutdownHook", NULL, RULE_CALL_REPLACE, "addShutdownHook",
+     .when = WHEN_REPLAYED},
 
     /* Seeds that muted code takes from the clock would leak out of it. */
     {"java/util/ImmutableCollections", "<clinit>", NULL, RULE_FILTER_CALLS},

@@ -45,7 +45,7 @@ enum rule_action {
     RULE_ORDER_UNSAFE,
     /* Its plain fields and array elements are watched, as they are in all of the program's classes. */
     RULE_WATCH,
-    /* In a replay, this = hook(Object self) on entry. */
+    /* this = hook(Object self) on entry. */
     RULE_SWAP_SELF,
     /* --trace leaves it out. */
     RULE_NO_TRACE,
@@ -89,6 +89,8 @@ enum rule_condition {
     WHEN_OBSERVED = 1,
     /* In a recording and its replay. */
     WHEN_RECORDED = 2,
+    /* In a replay of any schedule. */
+    WHEN_REPLAYED = 4,
 };
 
 struct rule {

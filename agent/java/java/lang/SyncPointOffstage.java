@@ -77,12 +77,21 @@ public abstract class SyncPointOffstage {
         return lock;
     }
 
+    /** The recorded run may have started the same framework later, and its hook must then be there. */
+    public static void addShutdownHook(Object runtime, Thread hook) {
+        if (!isOffstage() || hook == null || isRecordedThread(hook.getName())) {
+            ((Runtime) runtime).addShutdownHook(hook);
+        }
+    }
+
     private static Object field(Object o, Class<?> owner, String name) {
         return unsafe.getReferenceVolatile(o, unsafe.objectFieldOffset(owner, name));
     }
 
     /** Returns true if other threads have run, so that the lock may be free. */
     private static native boolean awaitOwner(Object owner);
+
+    private static native boolean isRecordedThread(String name);
 
     static native void beforeOffstageEnter(Object monitor);
 
