@@ -24,6 +24,19 @@ dist: ## install missing packages, and build a tarball and a .deb in build/dist/
 	@packaging/make-dist $(BUILD)
 
 test-install: dist ## as root: cross-compile, and try each way to install in a bare Debian root
-	@scripts/install-packages install-checks
+	@scripts/install-packages demo install-checks
+	@$(MAKE) examples
 	tests/install/cross-compile $(BUILD)/aarch64
 	tests/install/bare-root $(BUILD)
+
+# The native libraries of tests/java/install/OwnLibraries.java.
+DECOYS := $(BUILD)/tests/decoys
+
+$(DECOYS)/libuser.so: tests/install/decoy.c tests/install/user.c
+	@mkdir -p $(@D)
+	$(CC) $(DECOY_FLAGS) -DZSTD $< -Wl,-soname,libzstd.so.1 -o $(@D)/libzstd.so.1
+	$(CC) $(DECOY_FLAGS) $< -Wl,-soname,libz.so.1 -o $(@D)/libz.so.1
+	$(CC) $(DECOY_FLAGS) tests/install/user.c $(@D)/libzstd.so.1 $(@D)/libz.so.1 -Wl,-rpath,'$$ORIGIN' -ldl -o $@
+
+DECOY_FLAGS = -shared -fPIC $(filter -W%,$(BASE_CFLAGS))
+$(BUILD)/tests/test_install: | $(DECOYS)/libuser.so
