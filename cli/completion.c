@@ -1,6 +1,5 @@
 #include "cli/completion.h"
 
-#include "cli/manual.h"
 #include "explorer/strategy.h"
 
 #include <string.h>

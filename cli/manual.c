@@ -91,10 +91,3 @@ void manual_print(const struct command_list *commands, FILE *out)
     }
     fputs(CLOSING, out);
 }
-
-const struct option *const *syntax_common_options(const struct syntax *syntax)
-{
-    static const struct option *const options[] = {&option_config, &option_json, &option_help, NULL};
-
-    return syntax_takes_config(syntax) ? options : options + 1;
-}

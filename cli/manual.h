@@ -5,5 +5,3 @@
 
 /* Prints it in the man macros of roff. */
 void manual_print(const struct command_list *commands, FILE *out);
-
-const struct option *const *syntax_common_options(const struct syntax *syntax);

@@ -62,7 +62,7 @@ bool syntax_takes_config(const struct syntax *syntax)
     return false;
 }
 
-static const struct option *const *common_options(const struct syntax *syntax)
+const struct option *const *syntax_common_options(const struct syntax *syntax)
 {
     static const struct option *const options[] = {&option_config, &option_json, &option_help, NULL};
 
@@ -173,7 +173,7 @@ static bool take_option(const struct syntax *syntax, char *const **cursor, struc
     const struct option *option = find_option(syntax->options, word, &value);
 
     if (!option)
-        option = find_option(common_options(syntax), word, &value);
+        option = find_option(syntax_common_options(syntax), word, &value);
     if (!option)
         return error_set(error, "unknown option '%s'", word);
     if (option->type != OPTION_FLAG && option->type != OPTION_OPTIONAL && !value && **cursor &&
@@ -342,5 +342,5 @@ void syntax_print_help(const struct syntax *syntax, FILE *out)
     fprintf(out, "Usage: reweave %s %s\n\n%s\nOptions:\n", syntax->name, syntax->synopsis,
             syntax->description);
     print_options(syntax->options, out);
-    print_options(common_options(syntax), out);
+    print_options(syntax_common_options(syntax), out);
 }

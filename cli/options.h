@@ -107,4 +107,6 @@ void arguments_blame_default(const struct arguments *arguments, struct error *er
 bool option_check_value(const struct option *option, const char *value, struct error *error);
 
 bool syntax_takes_config(const struct syntax *syntax);
+/* The options that it takes without listing them, up to a NULL. */
+const struct option *const *syntax_common_options(const struct syntax *syntax);
 void syntax_print_help(const struct syntax *syntax, FILE *out);

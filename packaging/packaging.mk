@@ -5,7 +5,8 @@ install uninstall: export INSTALL_PREFIX = $(PREFIX)
 install uninstall: export INSTALL_ROOT = $(DESTDIR)
 
 # Only bash expands the tilde in PREFIX=~/.local.
-INSTALL_FOLDER = "$$INSTALL_ROOT$(if $(filter ~/%,$(firstword $(PREFIX))),$$HOME$${INSTALL_PREFIX\#?},$$INSTALL_PREFIX)"
+BELOW_HOME = $$HOME$${INSTALL_PREFIX\#?}
+INSTALL_FOLDER = "$$INSTALL_ROOT$(if $(filter ~/%,$(firstword $(PREFIX))),$(BELOW_HOME),$$INSTALL_PREFIX)"
 
 .PHONY: install uninstall dist test-install
 

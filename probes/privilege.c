@@ -42,18 +42,14 @@ bool privilege_explain_refusal(struct error *error)
     struct capabilities own;
 
     read_capabilities(&own);
-    bool has_bpf = has(&own, CAP_BPF), has_perfmon = has(&own, CAP_PERFMON);
-
-    if ((has_bpf && has_perfmon) || has(&own, CAP_SYS_ADMIN))
+    if ((has(&own, CAP_BPF) && has(&own, CAP_PERFMON)) || has(&own, CAP_SYS_ADMIN))
         return error_set(error,
                          "the kernel refused the BPF programs; CAP_BPF and CAP_PERFMON do not count in "
                          "a user namespace, and a seccomp filter or a lockdown may forbid BPF");
     return error_set(error,
                      "the probes need CAP_BPF and CAP_PERFMON, and this process has %s; run it as root, or "
                      "grant them with: setcap cap_bpf,cap_perfmon=ep PATH/TO/reweave",
-                     has_bpf       ? "only CAP_BPF"
-                     : has_perfmon ? "only CAP_PERFMON"
-                                   : "neither");
+                     privilege_describe());
 }
 
 bool privilege_drop(struct error *error)
