@@ -22,7 +22,6 @@ enum {
     SEARCHES = 12,
     FRUITLESS_SEARCHES = 2,
     FIELDS_SEARCHED = 400,
-    /* Older JVMs would take any slot for a reference, if the class does not say what it is. */
     FIRST_JDK_TO_CHECK_SLOTS = 12,
     LOCAL_REFERENCES = 32,
 };
@@ -197,6 +196,24 @@ static void search_statics(struct search *search, jclass class, const char *clas
     free(outer_name);
 }
 
+/* Older JVMs would take any slot for a reference, unless the class says what its locals are. */
+static bool checks_slots(jmethodID method)
+{
+    jvmtiLocalVariableEntry *locals;
+    jint count;
+
+    if (reads_any_slot ||
+        (*agent.jvmti)->GetLocalVariableTable(agent.jvmti, method, &count, &locals) != JVMTI_ERROR_NONE)
+        return reads_any_slot;
+    for (jint i = 0; i < count; i++) {
+        jni_release(locals[i].name);
+        jni_release(locals[i].signature);
+        jni_release(locals[i].generic_signature);
+    }
+    jni_release(locals);
+    return count > 0;
+}
+
 static void search_frame(struct search *search, const struct timeline_place *place, int depth)
 {
     jvmtiEnv *jvmti = agent.jvmti;
@@ -217,7 +234,7 @@ static void search_frame(struct search *search, const struct timeline_place *pla
     }
     if (place->origin == CODE_JDK)
         return;
-    if (reads_any_slot)
+    if (checks_slots(method))
         (*jvmti)->GetMaxLocals(jvmti, method, &locals);
     for (jint slot = 0; slot < locals && slot < LOCALS_SEARCHED && !search->found; slot++) {
         if ((*jvmti)->GetLocalObject(jvmti, NULL, frame, slot, &local) == JVMTI_ERROR_NONE && local)

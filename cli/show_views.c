@@ -135,6 +135,8 @@ bool show_views_print(struct invocation *invocation, const struct input *input, 
 
     if (arguments_has(arguments, &option_summary))
         summary_print(next_view(&showing)->out, arguments->operand, showing.manifest, SIZE_MAX);
+    else if (showing.manifest->captured && arguments_has(arguments, &option_locks))
+        summary_print(next_view(&showing)->out, arguments->operand, showing.manifest, 0);
     bool shows_timings = !show_views_need_detail(arguments) && !arguments_has(arguments, &option_records);
 
     return (!arguments_has(arguments, &option_records) ||

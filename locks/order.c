@@ -177,8 +177,8 @@ static void add_nestings(struct lock_order *order, const struct timeline_reader 
     size_t count;
     const struct timeline_step *holds = timeline_holds(reader, step->thread, &count);
 
-    /* The last is the step's own. */
-    if (count < 2 || holds[--count].index != step->index)
+    /* The last is the step's own, unless the thread has yet to get it. */
+    if (step->op != OP_BLOCK && (!count || holds[--count].index != step->index))
         return;
     order->cycles.is_incomplete |= count > HOLDS;
     uint64_t key = hash_use(segment_of(order, step->thread), use_of(step));
@@ -203,7 +203,8 @@ void lock_order_add(struct lock_order *order, const struct timeline_reader *read
     } else if (step->op == OP_WAKE && step->other != THREAD_NONE && step->after.index &&
                step->after.thread == step->other && !(step->flags & STEP_THROWS)) {
         begin_segment(order, step->thread, segment_of(order, step->other));
-    } else if (timeline_acquires(step) && !(step->flags & STEP_TIMED)) {
+    } else if ((timeline_acquires(step) || (step->op == OP_BLOCK && step->object.label)) &&
+               !(step->flags & STEP_TIMED)) {
         add_nestings(order, reader, step);
     }
 }

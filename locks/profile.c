@@ -68,32 +68,80 @@ static void add_counts(struct lock_counts *total, struct lock_counts more)
     total->held_nanos += more.held_nanos;
 }
 
-static void count_step(struct lock_profile *profile, const struct timeline_step *step)
+static uint64_t nanos_between(uint64_t start, uint64_t end)
 {
-    bool acquires = timeline_acquires(step);
-    bool releases = step->op == OP_UNLOCK || step->op == OP_WAIT;
+    return end > start ? end - start : 0;
+}
 
-    if (!step->object.label || !(acquires || step->op == OP_BLOCK || (releases && step->since.index)))
-        return;
+static void add_to_site(struct lock_profile *profile, const struct timeline_step *step,
+                        struct lock_counts counts)
+{
     struct lock_row *row = row_of(profile, step->object);
-    uint64_t nanos =
-        step->since.index && step->nanos > step->since.nanos ? step->nanos - step->since.nanos : 0;
-    struct lock_counts counts = {.acquisitions = acquires, .contended = step->op == OP_BLOCK};
 
-    if (releases) {
-        row->counts.held_nanos += nanos;
-        return;
-    }
-    if (acquires) {
-        counts.handovers = row->is_many ? step->after.index != 0
-                                        : row->last_owner != THREAD_NONE && row->last_owner != step->thread;
-        counts.blocked_nanos = step->op == OP_LOCK ? nanos : 0;
-        row->last_owner = step->thread;
-        counts.contended = counts.handovers && step->flags & STEP_CLOSE_BEHIND && !step->since.index;
-        row->is_estimated |= counts.contended;
-    }
     add_counts(&row->counts, counts);
     add_counts(&site_of(profile, row, step->stack)->counts, counts);
+}
+
+static void end_block(struct lock_profile *profile, uint32_t thread, uint64_t nanos)
+{
+    struct timeline_step *block = table_get(&profile->blocks, thread);
+
+    if (block && block->op) {
+        add_to_site(profile, block,
+                    (struct lock_counts){.blocked_nanos = nanos_between(block->nanos, nanos)});
+        block->op = OP_NONE;
+    }
+}
+
+static void begin_block(struct lock_profile *profile, const struct timeline_step *step)
+{
+    struct timeline_step *block = table_get(&profile->blocks, step->thread);
+
+    if (!block)
+        table_put(&profile->blocks, step->thread, block = memory_new(1, sizeof *block));
+    *block = *step;
+    add_to_site(profile, step, (struct lock_counts){.contended = 1});
+}
+
+static void count_acquisition(struct lock_profile *profile, const struct timeline_step *step)
+{
+    struct lock_row *row = row_of(profile, step->object);
+    bool is_handover = row->is_many ? step->after.index != 0
+                                    : row->last_owner != THREAD_NONE && row->last_owner != step->thread;
+    bool may_have_blocked = is_handover && step->flags & STEP_CLOSE_BEHIND && !step->since.index;
+
+    row->last_owner = step->thread;
+    row->is_estimated |= may_have_blocked;
+    add_to_site(
+        profile, step,
+        (struct lock_counts){.acquisitions = 1, .contended = may_have_blocked, .handovers = is_handover});
+}
+
+static void count_step(struct lock_profile *profile, const struct timeline_step *step)
+{
+    if (step->op == OP_LOCK || step->op == OP_WAKE || step->op == OP_BLOCK)
+        end_block(profile, step->thread, step->nanos);
+    if (!step->object.label)
+        return;
+    if (step->op == OP_BLOCK)
+        begin_block(profile, step);
+    else if (timeline_acquires(step))
+        count_acquisition(profile, step);
+    else if ((step->op == OP_UNLOCK || step->op == OP_WAIT) && step->since.index)
+        row_of(profile, step->object)->counts.held_nanos += nanos_between(step->since.nanos, step->nanos);
+}
+
+/* What is still held or awaited counts up to the end. */
+static void count_open_spans(struct lock_profile *profile, uint64_t end)
+{
+    for (uint32_t thread = 0; thread < timeline_thread_count(profile->reader); thread++) {
+        size_t count;
+        const struct timeline_step *holds = timeline_holds(profile->reader, thread, &count);
+
+        end_block(profile, thread, end);
+        for (size_t i = 0; i < count; i++)
+            row_of(profile, holds[i].object)->counts.held_nanos += nanos_between(holds[i].nanos, end);
+    }
 }
 
 static int compare_numbers(uint64_t one, uint64_t other)
@@ -135,14 +183,17 @@ static void sort(struct lock_profile *profile)
 bool lock_profile_read(struct lock_profile *profile, const char *timeline, struct error *error)
 {
     const struct timeline_step *step;
+    uint64_t end = 0;
 
     *profile = (struct lock_profile){.reader = timeline_open(timeline, error), .order = lock_order_new()};
     if (!profile->reader)
         return false;
     while ((step = timeline_next(profile->reader))) {
+        end = step->nanos > end ? step->nanos : end;
         count_step(profile, step);
         lock_order_add(profile->order, profile->reader, step);
     }
+    count_open_spans(profile, end);
     sort(profile);
     profile->cycles = lock_order_find_cycles(profile->order);
     return timeline_check(profile->reader, error);
@@ -156,6 +207,7 @@ void lock_profile_free(struct lock_profile *profile)
     table_free(&profile->rows_by_lock, free);
     table_free(&profile->labels, free);
     table_free(&profile->sites, free);
+    table_free(&profile->blocks, free);
     lock_order_free(profile->order);
     timeline_close(profile->reader);
 }

@@ -64,6 +64,8 @@ struct lock_profile {
     struct table rows_by_lock;
     struct table labels;
     struct table sites;
+    /* Each thread's latest OP_BLOCK, or OP_NONE once that has ended. */
+    struct table blocks;
 };
 
 /* The caller frees the profile in every case. */

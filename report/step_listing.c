@@ -46,6 +46,18 @@ void step_add_json(struct json *json, const struct timeline_reader *reader, cons
     place_add_json(json, "place", step->stack ? timeline_user_frame(step->stack)->place : NULL);
 }
 
+const char *step_moment_heading(const struct timeline_reader *reader)
+{
+    return timeline_source(reader) == TIMELINE_FROM_REPLAY ? "Event" : "Seconds";
+}
+
+char *step_moment_text(const struct timeline_reader *reader, const struct timeline_step *step, uint64_t began)
+{
+    if (timeline_source(reader) == TIMELINE_FROM_REPLAY)
+        return memory_format("%" PRIu64, step->event);
+    return memory_format("%.6f", (double)(int64_t)(step->nanos - began) / 1e9);
+}
+
 /* Filters */
 
 /* Names hold brackets, so a pattern also matches itself. */
@@ -120,12 +132,9 @@ static void print_step(const struct terminal *terminal, struct json *json,
         step->stack ? timeline_place_text(timeline_user_frame(step->stack)->place) : memory_string("");
     char *thread = timeline_thread_text(reader, step->thread);
     char *text = describe(reader, step);
+    char *moment = step_moment_text(reader, step, began);
 
-    if (timeline_source(reader) == TIMELINE_FROM_REPLAY)
-        terminal_print(terminal, STYLE_FAINT, 0, "%*" PRIu64 "  ", EVENT_WIDTH, step->event);
-    else
-        terminal_print(terminal, STYLE_FAINT, 0, "%*.6f  ", EVENT_WIDTH,
-                       (double)(int64_t)(step->nanos - began) / 1e9);
+    terminal_print(terminal, STYLE_FAINT, 0, "%*s  ", EVENT_WIDTH, moment);
     terminal_print(terminal, terminal_thread_style(step->thread), THREAD_WIDTH, "%s ", thread);
     terminal_print(terminal, STYLE_PLAIN, PLACE_WIDTH, "%s ", place);
     terminal_line(terminal,
@@ -136,6 +145,7 @@ static void print_step(const struct terminal *terminal, struct json *json,
     json_begin_object(json, NULL);
     step_add_json(json, reader, step, text);
     json_end(json);
+    free(moment);
     free(text);
     free(thread);
     free(place);
@@ -158,8 +168,7 @@ bool step_listing_print(const struct terminal *terminal, struct json *json, cons
             continue;
         if (!printed++)
             terminal_line(terminal, STYLE_HEADING, "%*s  %-*s%-*s%s", EVENT_WIDTH,
-                          timeline_source(reader) == TIMELINE_FROM_REPLAY ? "Event" : "Seconds", THREAD_WIDTH,
-                          "Thread", PLACE_WIDTH, "Where", "What");
+                          step_moment_heading(reader), THREAD_WIDTH, "Thread", PLACE_WIDTH, "Where", "What");
         print_step(terminal, json, reader, step, began);
     }
     json_end(json);

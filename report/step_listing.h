@@ -18,6 +18,12 @@ struct step_filter {
 bool step_listing_print(const struct terminal *terminal, struct json *json, const char *timeline,
                         struct step_filter filter, struct error *error);
 
+/* When a step happened: its event's number, or without those the seconds since `began`. The caller frees it.
+ */
+char *step_moment_text(const struct timeline_reader *reader, const struct timeline_step *step,
+                       uint64_t began);
+const char *step_moment_heading(const struct timeline_reader *reader);
+
 /* The members of a step's JSON object, with `text` for what it does. */
 void step_add_json(struct json *json, const struct timeline_reader *reader, const struct timeline_step *step,
                    const char *text);

@@ -123,6 +123,26 @@ static void print_threads(FILE *out, const struct manifest *manifest, size_t lim
         fprintf(out, "and %zu more, which --summary lists\n", manifest->thread_count - limit);
 }
 
+static void print_duration(FILE *out, const struct manifest *manifest)
+{
+    print_and_free(out, "Duration:", memory_format("%.3f s", (double)manifest->milliseconds / 1e3));
+}
+
+/* A capture has no turns, and its program goes on. */
+static void print_capture(FILE *out, const struct manifest *manifest, size_t thread_limit)
+{
+    print_duration(out, manifest);
+    if (manifest->watched_milliseconds < manifest->milliseconds)
+        print_and_free(out, "Sampled:",
+                       memory_format("in bursts, for %.3f s in all, so counts are of that time",
+                                     (double)manifest->watched_milliseconds / 1e3));
+    if (manifest->cut_short)
+        print_field(out, "Cut short:", manifest->cut_short);
+    print_and_free(out, "Threads:", memory_format("%zu", manifest->thread_count));
+    for (size_t i = 0; thread_limit == SIZE_MAX && i < manifest->thread_count; i++)
+        print_field(out, "", manifest->threads[i].name);
+}
+
 void summary_print(FILE *out, const char *path, const struct manifest *manifest, size_t thread_limit)
 {
     print_field(out, "Schedule:", path);
@@ -132,6 +152,10 @@ void summary_print(FILE *out, const char *path, const struct manifest *manifest,
     print_words(out, "Command:", &manifest->command);
     print_field(out, "Directory:", manifest->directory);
     print_field(out, "JDK:", manifest->java_version);
+    if (manifest->captured) {
+        print_capture(out, manifest, thread_limit);
+        return;
+    }
     print_and_free(out, "Processors:", memory_format("%" PRIu32, manifest->processors));
     print_words(out, "Include:", &manifest->include);
     print_words(out, "Exclude:", &manifest->exclude);
@@ -144,7 +168,7 @@ void summary_print(FILE *out, const char *path, const struct manifest *manifest,
         print_field(out, "Cut short:", manifest->cut_short);
     if (manifest->lacks.count)
         print_and_free(out, "Lacks input:", list_lacks(manifest));
-    print_and_free(out, "Duration:", memory_format("%.3f s", (double)manifest->milliseconds / 1e3));
+    print_duration(out, manifest);
     print_and_free(out, "Events:", memory_format("%" PRIu64, manifest->events));
     print_and_free(out, "Switches:", memory_format("%" PRIu64, manifest->switches));
     print_threads(out, manifest, thread_limit);

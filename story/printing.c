@@ -127,8 +127,8 @@ static void print_hold(const struct terminal *terminal, const char *margin, cons
     char *call = called ? timeline_call_text(called->place, hold->receiver) : NULL;
 
     terminal_line(terminal, STYLE_PLAIN, "%sholds %s%s, taken at %s%s%s", margin, lock,
-                  hold->flags & STEP_SHARED ? " for reading" : "", place, call ? ", in " : "",
-                  call ? call : "");
+                  hold->flags & STEP_SHARED ? " for reading" : "", *place ? place : "an unknown place",
+                  call ? ", in " : "", call ? call : "");
     free(call);
     free(place);
     free(lock);
@@ -252,9 +252,10 @@ static void fit_columns(struct columns *columns, const struct story *story, cons
     for (const struct story_line *line = lines; line < lines + count; line++) {
         char *thread = timeline_thread_text(story->reader, line->step.thread);
         char *place = where_briefly(line->step.stack);
-        int digits = snprintf(NULL, 0, " %" PRIu64, line->step.event);
+        char *moment = step_moment_text(story->reader, &line->step, story->began);
 
-        columns->event = digits > columns->event ? digits : columns->event;
+        terminal_fit(&columns->event, moment, PLACE_WIDTH);
+        free(moment);
         terminal_fit(&columns->thread, thread, THREAD_WIDTH);
         terminal_fit(&columns->place, place, PLACE_WIDTH);
         free(place);
@@ -269,9 +270,11 @@ static void print_lines(const struct terminal *terminal, const struct story *sto
         const struct timeline_step *step = &line->step;
         char *thread = timeline_thread_text(story->reader, step->thread);
         char *place = where_briefly(step->stack);
+        char *moment = step_moment_text(story->reader, step, story->began);
 
-        terminal_print(terminal, STYLE_FAINT, 0, "%3s%*" PRIu64 "  ", line->follows_gap ? "..." : "",
-                       columns.event, step->event);
+        terminal_print(terminal, STYLE_FAINT, 0, "%3s %*s  ", line->follows_gap ? "..." : "", columns.event,
+                       moment);
+        free(moment);
         terminal_print(terminal, terminal_thread_style(step->thread), columns.thread, "%s", thread);
         terminal_print(terminal, STYLE_PLAIN, columns.place + 2, "  %s", place);
         terminal_line(terminal,
@@ -286,7 +289,8 @@ static void print_lines(const struct terminal *terminal, const struct story *sto
 
 void story_print(const struct terminal *terminal, const struct story *story, const struct manifest *manifest)
 {
-    struct columns columns = {strlen("Event"), strlen("Thread"), strlen(WHERE)};
+    struct columns columns = {(int)strlen(step_moment_heading(story->reader)), strlen("Thread"),
+                              strlen(WHERE)};
 
     if (story->failure_count) {
         print_failure(terminal, story, manifest);
@@ -301,8 +305,8 @@ void story_print(const struct terminal *terminal, const struct story *story, con
     fit_columns(&columns, story, story->others, story->other_count);
     if (story->line_count) {
         fputc('\n', terminal->out);
-        terminal_line(terminal, STYLE_HEADING, "   %*s  %-*s  %-*s  What", columns.event, "Event",
-                      columns.thread, "Thread", columns.place, WHERE);
+        terminal_line(terminal, STYLE_HEADING, "    %*s  %-*s  %-*s  What", columns.event,
+                      step_moment_heading(story->reader), columns.thread, "Thread", columns.place, WHERE);
         print_lines(terminal, story, columns, story->lines, story->line_count);
     }
     if (story->other_count) {

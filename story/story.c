@@ -75,6 +75,7 @@ static void read_tail(struct story *story, struct tail *tail)
     while ((step = timeline_next(story->reader))) {
         bool is_cause = step->op == OP_FAIL && step->flags & STEP_THROWS;
 
+        story->began = step->index == 1 ? step->nanos : story->began;
         if (story->failure_count && (!is_cause || story->failure_count > CAUSES))
             return;
         if (!story->failure_count)

@@ -25,6 +25,8 @@ struct story {
     /* It stays open, since the steps point into it. */
     struct timeline_reader *reader;
     enum outcome outcome;
+    /* The time of the timeline's first step. */
+    uint64_t began;
     /* The exception and then its causes, or the call of exit; none at a standstill. */
     struct timeline_step *failures;
     size_t failure_count;

@@ -194,6 +194,26 @@ static void show_describes_the_run_and_lists_its_records(void **state)
     assert_contains(text, "end of the schedule");
 }
 
+/* The fake java counts its runs in a file, and fails in the one that it is told to. */
+static void show_runs_a_program_only_with_cause(void **state)
+{
+    REWEAVE(FAKE_JAVA_FAILED_RUN, "record", "-o", "a.rws", "--", "java", "fail-run=1");
+    const struct process *shown = REWEAVE(0, "show", "a.rws");
+
+    assert_contains(shown->out, "show --replay a.rws");
+    assert_string_equal(shown->err, "");
+    assert_contains(REWEAVE(EXIT_TROUBLE, "show", "a.rws", "--locks", "--replay=false")->err,
+                    "holds no detail");
+    assert_int_equal(unlink(scratch_path(state, TRUST_LIST)), 0);
+    assert_contains(REWEAVE(EXIT_TROUBLE, "show", "a.rws", "--locks")->err, "was not run");
+    assert_contains(REWEAVE(EXIT_TROUBLE, "show", "a.rws", "--replay")->err, "was not run");
+    /* Nothing has run since, so this is the second run. The third passes where the first failed. */
+    REWEAVE(FAKE_JAVA_FAILED_RUN, "record", "-o", "b.rws", "--", "java", "fail-run=2");
+    shown = REWEAVE(EXIT_DIVERGED, "show", "a.rws", "--trust");
+    assert_contains(shown->err, "diverged");
+    assert_string_equal(shown->out, "");
+}
+
 static void a_programs_text_cannot_drive_the_terminal(void **state)
 {
     REWEAVE(0, "record", "-o", "a.rws", "--", "java", "thread=\033[2J\n", "exception=\033]0;\a",
@@ -222,6 +242,7 @@ int main(int argc, char **argv)
         cli_test(a_broken_launcher_suggests_a_command_of_ones_own),
         cli_test(the_verdict_needs_both_the_agent_and_the_exit_status),
         cli_test(the_jvm_ends_with_the_replay),
+        cli_test(show_runs_a_program_only_with_cause),
         cli_test(show_describes_the_run_and_lists_its_records),
         cli_test(a_programs_text_cannot_drive_the_terminal),
     };

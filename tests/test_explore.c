@@ -1,6 +1,7 @@
 /* Exploration, shrinking and the replay of what they find, on real JVMs. */
 #include "common/memory.h"
 #include "common/outcome.h"
+#include "tests/support/bug_stories.h"
 #include "tests/support/example.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
@@ -133,6 +134,7 @@ static void check_program(void **state, const struct jdk *jdk, const char *progr
     if (fails) {
         assert_in_range(json_number(&run, "preemptions"), 0, MOST_PREEMPTIONS);
         free(assert_replays(state, run.schedule, expected));
+        bug_story_check(program, run.schedule);
     }
     run_free(&run);
     free(options);
