@@ -1,9 +1,13 @@
-/* Replays schedules of the example programs after log lines have been put into them at random places. */
+/*
+ * Replays schedules of the example programs after log lines have been put into them at random places.
+ * Its optional arguments are the number of seeds and a glob over the programs. VERBOSE=1 shows what diverged.
+ */
 #include "common/memory.h"
 #include "tests/support/example.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,34 +30,40 @@ enum result {
 
 static void *scratch;
 static unsigned seeds;
+static const char *wanted;
 
-/* Those that need another JDK or a library are left out. */
+/* Those that need a later JDK are left out. */
 static struct string_list choose_and_edit(const char *folder)
 {
     struct string_list all = example_list(folder), chosen = {0}, command = {0};
+    char *class_path = memory_string(LOGGERS);
 
+    for (size_t i = 0; i < all.count; i++) {
+        if (!example_runs_on(all.items[i], jdk_list()) || fnmatch(wanted, all.items[i], FNM_EXTMATCH) != 0)
+            continue;
+        char *own = example_class_path(all.items[i]);
+        char *longer = memory_format("%s:%s", class_path, own);
+
+        string_list_add(&chosen, all.items[i]);
+        free(own);
+        free(class_path);
+        class_path = longer;
+    }
     string_list_add(&command, jdk_list()->java);
     example_add_arguments(&command, "AddLogLines");
     string_list_add(&command, "1");
     string_list_take(&command, memory_format("%u", seeds));
     string_list_add(&command, LINES);
     string_list_add(&command, scratch_path(&scratch, "edited"));
-    string_list_add(&command, LOGGERS);
-    for (size_t i = 0; i < all.count; i++) {
-        char *jdk = example_property(all.items[i], "jdk");
-        char *jars = example_property(all.items[i], "jars");
+    string_list_take(&command, class_path);
+    for (size_t i = 0; i < chosen.count; i++)
+        string_list_take(&command, memory_format("%s/%s.java", folder, chosen.items[i]));
+    if (chosen.count) {
+        struct process process = process_run((const char *const *)command.items, NULL);
 
-        if (!jdk && !jars) {
-            string_list_add(&chosen, all.items[i]);
-            string_list_take(&command, memory_format("%s/%s.java", folder, all.items[i]));
-        }
-        free(jdk);
-        free(jars);
+        process_assert_status(&process, 0);
+        process_free(&process);
     }
-    struct process process = process_run((const char *const *)command.items, NULL);
-
-    process_assert_status(&process, 0);
-    process_free(&process);
     string_list_free(&command);
     string_list_free(&all);
     return chosen;
@@ -62,7 +72,8 @@ static struct string_list choose_and_edit(const char *folder)
 static enum result replay(const char *reweave, const char *schedule, const char *name, unsigned seed,
                           int status)
 {
-    char *class_path = memory_format("edited/%u:" LOGGERS, seed);
+    char *original = example_class_path(name);
+    char *class_path = memory_format("edited/%u:%s:" LOGGERS, seed, original);
     struct process process = process_run((const char *[]){reweave, "replay", schedule, "--", jdk_list()->java,
                                                           "-ea", "-cp", class_path, name, NULL},
                                          &(struct process_options){.directory = scratch_path(&scratch, ".")});
@@ -74,6 +85,7 @@ static enum result replay(const char *reweave, const char *schedule, const char 
         fprintf(stderr, "%s, seed %u:\n%.1500s\n", name, seed, strstr(process.err, "reweave: "));
     process_free(&process);
     free(class_path);
+    free(original);
     return result;
 }
 
@@ -111,6 +123,7 @@ static void measure(const char *folder, const char *verb, int status)
 int main(int count, char **arguments)
 {
     seeds = count > 1 ? (unsigned)strtoul(arguments[1], NULL, 0) : DEFAULT_SEEDS;
+    wanted = count > 2 ? arguments[2] : "*";
     scratch_setup(&scratch);
     puts("Replays with " LINES " new log lines, for each seed:");
     measure("examples/java/bugs", "explore", 1);

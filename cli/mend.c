@@ -1,12 +1,15 @@
 #include "cli/mend.h"
 
+#include "cli/detail.h"
 #include "cli/say.h"
 #include "cli/signals.h"
 #include "cli/workspace.h"
 #include "common/clock.h"
+#include "common/input_file.h"
 #include "common/memory.h"
 #include "report/shell.h"
 #include "report/summary.h"
+#include "schedules/archive.h"
 #include "schedules/flip.h"
 
 #include <errno.h>
@@ -290,11 +293,33 @@ static bool replace_file(const char *mended, const char *name, struct error *err
     return replaced;
 }
 
+/* What --trace measured in the recorded run cannot be had again. A replay's timeline can, and is now stale.
+ */
+static bool replace_keeping_trace(const char *mended, const char *name, struct error *error)
+{
+    static const char *const ENTRIES[] = {ARCHIVE_TIMINGS, ARCHIVE_TIMELINE};
+    struct archive_reader *old = archive_open(name, error);
+    bool is_detailed;
+    bool ok = old && detail_is_stored(name, &is_detailed, error) && replace_file(mended, name, error);
+
+    for (size_t i = 0; ok && i < COUNT_OF(ENTRIES) - is_detailed; i++) {
+        if (!archive_has_entry(old, ENTRIES[i]))
+            continue;
+        size_t size;
+        char *bytes = archive_read_entry(old, ENTRIES[i], INPUT_FILE_LIMIT, &size, error);
+
+        ok = bytes && archive_amend(name, ENTRIES[i], bytes, size, error);
+        free(bytes);
+    }
+    archive_close(old);
+    return ok;
+}
+
 static void keep(struct search *search, const char *name)
 {
     struct error error;
 
-    if (replace_file(search->mended, name, &error))
+    if (replace_keeping_trace(search->mended, name, &error))
         add_line(search->mending,
                  memory_format("saved that order in %s, so the next replay needs no search", name));
     else

@@ -18,7 +18,7 @@ static const struct {
     const char *key;
     const char *heading;
 } RUNS[TIMED_RUNS] = {
-    [TIMED_RECORDING] = {"timings.json", "timings", "Traced methods"},
+    [TIMED_RECORDING] = {ARCHIVE_TIMINGS, "timings", "Traced methods"},
     [TIMED_REPLAY] = {"replay-timings.json", "replay_timings",
                       "Traced methods in a replay, where threads take turns and none sleeps"},
 };

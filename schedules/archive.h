@@ -17,6 +17,7 @@
 #define ARCHIVE_RECORDS "records.zst"
 #define ARCHIVE_SPANS "kernel.zst"
 #define ARCHIVE_TIMELINE "timeline.zst"
+#define ARCHIVE_TIMINGS "timings.json"
 
 /* The seal is this prefix and then the hash in hexadecimal. */
 #define SEAL_PREFIX "reweave xxh64 "
