@@ -137,25 +137,27 @@ struct timeline_object capture_object(struct capture_names *names, struct captur
     return lock ? lock->object : (struct timeline_object){0};
 }
 
-static void add_frame(struct capture_names *names, struct captured_stack *stack, uint64_t id)
+/* Returns false at a call of one of the JDK's locks, whose insides explain nothing. */
+static bool add_frame(struct capture_names *names, struct captured_stack *stack, uint64_t id)
 {
     struct timeline_place place = {0};
     struct note note;
 
     if (!read_note(names->area, id, &note))
-        return;
+        return true;
     place.line = note.numbers[PLACE_NOTE_LINE];
     place.class_name = varint_get_string(&note.texts);
     place.method_name = varint_get_string(&note.texts);
     place.source_file = varint_get_string(&note.texts);
     place.origin = class_name_is_jdk(place.class_name) ? CODE_JDK : CODE_USER;
+
+    bool is_lock = name_starts_with(place.class_name, LOCKS);
     stack->field = varint_get_string(&note.texts);
-    if (stack->frame && stack->frame->place->origin != CODE_JDK)
-        stack->calls_lock = name_starts_with(place.class_name, LOCKS);
-    stack->frame = timeline_add_frame(names->writer, timeline_add_place(names->writer, place), stack->frame);
+    stack->calls_lock = is_lock && stack->frame && stack->frame->place->origin != CODE_JDK;
+    stack->tries_lock = is_lock && strcmp(place.method_name, "tryLock") == 0;
     stack->has_program |= place.origin != CODE_JDK;
-    stack->tries_lock |=
-        name_starts_with(place.class_name, LOCKS) && strcmp(place.method_name, "tryLock") == 0;
+    stack->frame = timeline_add_frame(names->writer, timeline_add_place(names->writer, place), stack->frame);
+    return !is_lock;
 }
 
 const struct captured_stack *capture_stack(struct capture_names *names, note_id id)
@@ -168,7 +170,8 @@ const struct captured_stack *capture_stack(struct capture_names *names, note_id 
     stack = memory_new(1, sizeof *stack);
     stack->field = "";
     for (size_t i = read_note(names->area, id, &note) ? note.count : 0; i-- > 0;)
-        add_frame(names, stack, note.numbers[i]);
+        if (!add_frame(names, stack, note.numbers[i]))
+            break;
     table_put(&names->stacks, id, stack);
     return stack;
 }
