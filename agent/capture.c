@@ -190,6 +190,7 @@ static bool open_environment(JavaVM *vm)
         .can_get_bytecodes = 1,
         .can_get_line_numbers = 1,
         .can_get_source_file_name = 1,
+        .can_get_thread_cpu_time = 1,
         .can_tag_objects = 1,
     };
     jvmtiEventCallbacks callbacks = {0};

@@ -1,11 +1,14 @@
 #include "agent/capture_classes.h"
 
 #include "agent/capture_events.h"
+#include "agent/hot_frames.h"
 #include "agent/jni_util.h"
+#include "agent/stack_place.h"
 #include "common/memory.h"
 #include "common/string_list.h"
 #include "common/table.h"
 #include "rewriter/opcodes.h"
+#include "rewriter/patterns.h"
 #include "rewriter/rules.h"
 #include "rewriter/trace_hooks.h"
 
@@ -34,6 +37,11 @@ static struct string_list include, exclude, trace;
 /* The hashes of the names of the classes that have hooks. */
 static pthread_mutex_t hooked_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct table hooked;
+
+/* By the hash of its class's name: a method that hot_frames.h has found. Then those that cost a class its
+ * hooks. */
+static struct table hot_methods;
+static char spared[sizeof((struct capture_area *)0)->spared];
 
 static uint64_t key_of(const char *name)
 {
@@ -145,17 +153,19 @@ static bool may_use_monitor(jmethodID method)
     return may;
 }
 
-static bool is_traced(const char *class_name, jmethodID method, struct arena *arena)
+static bool is_wanted(const char *class_name, jmethodID method, struct arena *arena)
 {
+    const struct rewrite_options *options = &agent.rewriting;
+    bool uses_monitor = may_use_monitor(method);
     char *name;
 
-    if (!trace.count ||
+    if ((!uses_monitor && !trace.count) ||
         (*agent.jvmti)->GetMethodName(agent.jvmti, method, &name, NULL, NULL) != JVMTI_ERROR_NONE)
         return false;
-    bool is_named =
-        trace_names(&agent.rewriting.trace, class_name, class_name_is_jdk(class_name), name, arena);
+    bool wants = (uses_monitor && patterns_select(options, class_name, name, arena)) ||
+                 trace_names(&options->trace, class_name, class_name_is_jdk(class_name), name, arena);
     jni_release(name);
-    return is_named;
+    return wants;
 }
 
 /* A class that is not linked yet gives no methods, and so stays as it is. */
@@ -168,7 +178,7 @@ static bool has_wanted_method(jclass class, const char *name, struct arena *aren
     if ((*agent.jvmti)->GetClassMethods(agent.jvmti, class, &count, &methods) != JVMTI_ERROR_NONE)
         return false;
     for (jint i = 0; i < count && !found; i++)
-        found = may_use_monitor(methods[i]) || is_traced(name, methods[i], arena);
+        found = is_wanted(name, methods[i], arena);
     jni_release(methods);
     return found;
 }
@@ -182,6 +192,14 @@ static bool wants_hooks(JNIEnv *env, jclass class, const char *name)
     jobject loader = NULL;
 
     arena_free(&arena);
+    const char *hot_method = wants ? table_get(&hot_methods, key_of(name)) : NULL;
+
+    if (hot_method) {
+        size_t used = strlen(spared);
+
+        snprintf(spared + used, sizeof spared - used, "%s%s", used ? ", " : "", hot_method);
+        return false;
+    }
     return wants && (*agent.jvmti)->GetClassLoader(agent.jvmti, class, &loader) == JVMTI_ERROR_NONE &&
            finds_bridge(env, loader);
 }
@@ -233,9 +251,7 @@ static uint32_t retransform_chosen(JNIEnv *env, struct capture_area *area,
 
     if ((*agent.jvmti)->GetLoadedClasses(agent.jvmti, &count, &classes) != JVMTI_ERROR_NONE)
         return hooked.count;
-    /* Only -Xcheck:jni cares. */
-    if ((*env)->EnsureLocalCapacity(env, count + LOCAL_REFERENCES) != JNI_OK)
-        jni_clear_exception(env);
+    jni_allow_references(env, count);
     for (jint i = 0; i < count; i++, area->heartbeat++) {
         if (is_chosen(env, classes[i], chooses))
             classes[chosen++] = classes[i];
@@ -270,13 +286,34 @@ static void set_hooking(bool hooks)
                                    JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL);
 }
 
+/* The user can insist on a class by including its method. */
+static void note_hot_frame(JNIEnv *env, const jvmtiFrameInfo *frame)
+{
+    struct stack_place place;
+    struct arena arena = {0};
+
+    if (!stack_place_of(env, frame, &place))
+        return;
+    if (!patterns_match(&agent.rewriting.include, place.class_name, place.method_name, &arena)) {
+        char *method = memory_format("%s.%s", place.class_name, place.method_name);
+
+        free(table_put(&hot_methods, key_of(class_name_to_slashed(place.class_name)), method));
+    }
+    arena_free(&arena);
+    stack_place_free(&place);
+}
+
 void capture_classes_hook(JNIEnv *env, struct capture_area *area, bool (*goes_on)(void))
 {
     agent.rewriting.include = read_patterns(&include, area->settings.include);
     agent.rewriting.exclude = read_patterns(&exclude, area->settings.exclude);
     agent.rewriting.trace = read_patterns(&trace, area->settings.trace);
+    hot_frames_find(env, note_hot_frame);
+    *spared = '\0';
     set_hooking(true);
     area->refused_classes = retransform_chosen(env, area, wants_hooks, goes_on);
+    memcpy(area->spared, spared, sizeof spared);
+    table_free(&hot_methods, free);
 }
 
 /* The JVM starts each retransformation from the class's bytes as they were before this agent saw them. */

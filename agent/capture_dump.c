@@ -198,49 +198,37 @@ static jobjectArray dump_threads(JNIEnv *env)
     return dump ? (*env)->CallObjectMethod(env, bean, dump, JNI_TRUE, JNI_FALSE, DUMPED_FRAMES) : NULL;
 }
 
-/* The threads by their notes. */
-static struct table list_threads(JNIEnv *env)
+static note_id describe_threads(JNIEnv *env, const struct table *threads)
 {
-    struct table table = {0};
-    jthread *threads;
-    jint count;
-
-    if ((*agent.jvmti)->GetAllThreads(agent.jvmti, &count, &threads) != JVMTI_ERROR_NONE)
-        return table;
-    /* Only -Xcheck:jni cares. */
-    if ((*env)->EnsureLocalCapacity(env, 2 * count + LOCAL_REFERENCES) != JNI_OK)
-        jni_clear_exception(env);
-    for (jint i = 0; i < count; i++)
-        table_put(&table, capture_note_thread(env, threads[i]), threads[i]);
-    jni_release(threads);
-    return table;
-}
-
-static note_id describe_threads(JNIEnv *env)
-{
-    struct table threads = list_threads(env);
     jobjectArray dump = dump_threads(env);
     note_id chain = 0;
 
     for (jsize i = dump && !(*env)->ExceptionCheck(env) ? (*env)->GetArrayLength(env, dump) : 0; i-- > 0;) {
         if ((*env)->PushLocalFrame(env, LOCAL_REFERENCES) != JNI_OK)
             break;
-        chain = describe_thread(env, element(env, dump, i), &threads, chain);
+        chain = describe_thread(env, element(env, dump, i), threads, chain);
         (*env)->PopLocalFrame(env, NULL);
         if (!chain)
             break;
     }
-    table_free(&threads, NULL);
-    return chain;
+    return jni_clear_exception(env) ? 0 : chain;
 }
 
 note_id capture_dump(JNIEnv *env)
 {
-    note_id chain = 0;
+    struct table by_note = {0};
+    jint count;
+    jthread *threads = jni_push_all_threads(env, &count);
 
-    if ((*env)->PushLocalFrame(env, LOCAL_REFERENCES) == JNI_OK) {
-        chain = describe_threads(env);
-        (*env)->PopLocalFrame(env, NULL);
-    }
-    return jni_clear_exception(env) ? 0 : chain;
+    if (!threads)
+        return 0;
+    jni_allow_references(env, 2 * count);
+    for (jint i = 0; i < count; i++)
+        table_put(&by_note, capture_note_thread(env, threads[i]), threads[i]);
+    note_id chain = describe_threads(env, &by_note);
+
+    table_free(&by_note, NULL);
+    jni_release(threads);
+    (*env)->PopLocalFrame(env, NULL);
+    return chain;
 }

@@ -12,6 +12,8 @@
 
 enum {
     SAMPLES = 10,
+    /* On a crowded machine, a thread has no new sample to give in most rounds. */
+    ROUND_LIMIT = 10 * SAMPLES,
     /* A loop that never returns lies near the bottom of its stack. */
     FRAME_LIMIT = 128,
 };
@@ -35,28 +37,41 @@ static jlong cpu_nanos_of(jthread thread)
     return nanos;
 }
 
+/* It is in Java code, and is running or waits only for a processor. */
+static bool is_running(jthread thread)
+{
+    jint state = 0;
+    jmethodID method;
+    jlocation location = -1;
+
+    (*agent.jvmti)->GetThreadState(agent.jvmti, thread, &state);
+    if (state & JVMTI_THREAD_STATE_RUNNABLE)
+        (*agent.jvmti)->GetFrameLocation(agent.jvmti, thread, 0, &method, &location);
+    return location >= 0;
+}
+
 static void sample(struct watched *watched)
 {
     jvmtiFrameInfo frames[FRAME_LIMIT];
-    jlong cpu_nanos = cpu_nanos_of(watched->thread);
-    jint state = 0;
+    bool has_run = cpu_nanos_of(watched->thread) != watched->cpu_nanos;
+    bool runs = is_running(watched->thread);
     jint depth = 0;
     jint common = 0;
 
-    (*agent.jvmti)->GetThreadState(agent.jvmti, watched->thread, &state);
-    /* A thread that has been waiting for a processor would only repeat its last sample. */
-    if (state & JVMTI_THREAD_STATE_RUNNABLE && !(state & JVMTI_THREAD_STATE_IN_NATIVE) && cpu_nanos == watched->cpu_nanos)
+    /* It would only repeat its last sample. */
+    if (runs && !has_run)
         return;
     (*agent.jvmti)->GetStackTrace(agent.jvmti, watched->thread, 0, FRAME_LIMIT, frames, &depth);
     for (; depth < FRAME_LIMIT && common < depth; common++) {
         const jvmtiFrameInfo *frame = &frames[depth - 1 - common];
 
-        if (watched->sample_count && (common == watched->common_count || frame->method != watched->common[common].method))
+        if (watched->sample_count &&
+            (common == watched->common_count || frame->method != watched->common[common].method))
             break;
         watched->common[common] = *frame;
     }
     watched->common_count = common;
-    watched->running_depths[watched->sample_count++] = state & JVMTI_THREAD_STATE_RUNNABLE && depth && frames[0].location >= 0 ? depth : 0;
+    watched->running_depths[watched->sample_count++] = runs ? depth : 0;
     watched->cpu_nanos = cpu_nanos_of(watched->thread);
 }
 
@@ -81,7 +96,7 @@ static struct watched *find_busy(const jthread *threads, jint count, size_t *bus
     clock_sleep(SURVEY_NANOS);
     *busy_count = 0;
     for (jint i = 0; i < count; i++) {
-        if (cpu_nanos_of(threads[i]) - before[i] >= BUSY_NANOS) {
+        if (cpu_nanos_of(threads[i]) - before[i] >= BUSY_NANOS || is_running(threads[i])) {
             busy = memory_grow(busy, &capacity, *busy_count + 1, sizeof *busy);
             busy[(*busy_count)++].thread = threads[i];
         }
@@ -99,10 +114,14 @@ void hot_frames_find(JNIEnv *env, void (*found)(JNIEnv *env, const jvmtiFrameInf
     if (!threads)
         return;
     struct watched *busy = find_busy(threads, count, &busy_count);
-    for (int round = 0; round < SAMPLES && busy_count; round++) {
+    for (size_t round = 0, wanted = busy_count * SAMPLES; round < ROUND_LIMIT && wanted; round++) {
         clock_sleep(SURVEY_NANOS / SAMPLES);
-        for (size_t i = 0; i < busy_count; i++)
-            sample(&busy[i]);
+        wanted = 0;
+        for (size_t i = 0; i < busy_count; i++) {
+            if (busy[i].sample_count < SAMPLES)
+                sample(&busy[i]);
+            wanted += SAMPLES - busy[i].sample_count;
+        }
     }
     for (size_t i = 0; i < busy_count; i++)
         if (is_hot(&busy[i]))

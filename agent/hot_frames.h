@@ -8,5 +8,5 @@
 
 #include "agent/agent.h"
 
-/* Watches the threads for a fifth of a second, and calls `found` with the frame of each such method. */
+/* Watches the threads for a fraction of a second, and calls `found` with the frame of each such method. */
 void hot_frames_find(JNIEnv *env, void (*found)(JNIEnv *env, const jvmtiFrameInfo *frame));

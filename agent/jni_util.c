@@ -95,6 +95,29 @@ char *jni_system_property(const char *name)
     return copy;
 }
 
+void jni_allow_references(JNIEnv *env, jint count)
+{
+    enum {
+        SPARE_REFERENCES = 32
+    };
+
+    if ((*env)->EnsureLocalCapacity(env, count + SPARE_REFERENCES) != JNI_OK)
+        jni_clear_exception(env);
+}
+
+jthread *jni_push_all_threads(JNIEnv *env, jint *count)
+{
+    jthread *threads = NULL;
+
+    if ((*env)->PushLocalFrame(env, 1) != JNI_OK)
+        jni_clear_exception(env);
+    else if ((*agent.jvmti)->GetAllThreads(agent.jvmti, count, &threads) == JVMTI_ERROR_NONE)
+        jni_allow_references(env, *count);
+    else
+        (*env)->PopLocalFrame(env, NULL);
+    return threads;
+}
+
 void jni_release(void *memory)
 {
     (*agent.jvmti)->Deallocate(agent.jvmti, memory);

@@ -25,6 +25,13 @@ char *jni_describe_exception(JNIEnv *env, jthrowable exception);
 /* Deletes the local reference that it is given. */
 jclass jni_superclass(JNIEnv *env, jclass class);
 
+/* Lets the current frame have this many local references and a few more, which only -Xcheck:jni cares about.
+ */
+void jni_allow_references(JNIEnv *env, jint count);
+
+/* All live platform threads, in a new local frame. Unless it gives NULL, the caller releases and pops. */
+jthread *jni_push_all_threads(JNIEnv *env, jint *count);
+
 /* Frees what JVMTI allocated. */
 void jni_release(void *memory);
 

@@ -60,6 +60,10 @@ static void announce(struct invocation *invocation, const char *name, const stru
     if (area->refused_classes)
         say("the JVM would not change %" PRIu32 " of its classes, whose locks show only where they block",
             area->refused_classes);
+    if (*area->spared) {
+        say("a thread is busy in %s, which hooks would leave interpreted until it returns", area->spared);
+        say("so the locks in that class show only where they block; --include '*' hooks it all the same");
+    }
     if (!area->first_dump)
         say("threads that were blocked already are missing: the JVM lacks java.management, or its heap is "
             "full");

@@ -166,6 +166,7 @@ struct capture_area *capture_link_copy(const struct capture_link *link, struct e
     }
     copy->event_count = count;
     copy->java_version[sizeof copy->java_version - 1] = '\0';
+    copy->spared[sizeof copy->spared - 1] = '\0';
     copy->trouble[sizeof copy->trouble - 1] = '\0';
     return copy;
 }

@@ -184,6 +184,8 @@ struct capture_area {
     note_id last_dump;
     note_id times;
     char java_version[64];
+    /* The methods whose classes were left without hooks because a thread is busy in them, or "". */
+    char spared[256];
     /* Why the capture failed or ended early, or "". */
     char trouble[256];
 

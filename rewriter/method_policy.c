@@ -9,16 +9,6 @@ const struct rule *method_rule(const struct hooked_class *class, const struct cl
     return rule_set_find(&class->rules.methods, action, class->file.name, method->name, method->descriptor);
 }
 
-static bool is_selected(struct hooked_class *class, const struct class_member *method)
-{
-    const struct rewrite_options *options = class->options;
-    const char *name = class->file.name;
-
-    return (!options->include.count ||
-            patterns_match(&options->include, name, method->name, &class->arena)) &&
-           !patterns_match(&options->exclude, name, method->name, &class->arena);
-}
-
 /* A hook in an intrinsic would run only until the JIT compiles its caller. */
 static bool stays_intrinsic(struct hooked_class *class, const struct class_member *method, bool has_points)
 {
@@ -50,8 +40,8 @@ struct method_policy method_policy_of(struct hooked_class *class, const struct c
     policy.filters_calls = method_rule(class, method, RULE_FILTER_CALLS);
     policy.is_muted = method_rule(class, method, RULE_MUTE);
     policy.guards_classes = options->serial && is_program && !policy.is_muted;
-    policy.has_monitors =
-        !policy.is_muted && !method_rule(class, method, RULE_NO_POINTS) && is_selected(class, method);
+    policy.has_monitors = !policy.is_muted && !method_rule(class, method, RULE_NO_POINTS) &&
+                          patterns_select(options, class->file.name, method->name, &class->arena);
     policy.has_points = policy.has_monitors && !options->capture;
     policy.is_skipped = stays_intrinsic(class, method, policy.has_points);
     if (!policy.has_points)

@@ -25,3 +25,10 @@ bool patterns_match(const struct patterns *patterns, const char *class_name, con
     name[strlen(class_name)] = '\0';
     return any_matches(patterns, name);
 }
+
+bool patterns_select(const struct rewrite_options *options, const char *class_name, const char *method_name,
+                     struct arena *arena)
+{
+    return (!options->include.count || patterns_match(&options->include, class_name, method_name, arena)) &&
+           !patterns_match(&options->exclude, class_name, method_name, arena);
+}

@@ -7,3 +7,7 @@
 /* True if a glob matches package.Class.member, or package.Class alone. */
 bool patterns_match(const struct patterns *patterns, const char *class_name, const char *member,
                     struct arena *arena);
+
+/* True if the method is to have its monitors and accesses hooked, as `include` and `exclude` have it. */
+bool patterns_select(const struct rewrite_options *options, const char *class_name, const char *method_name,
+                     struct arena *arena);

@@ -162,6 +162,19 @@ static void outlives_either_side(struct trial *trial)
     assert_contains(trial_run(trial, 0, "reweave show kept.rws")->out, "Warehouse.java:");
 }
 
+static void spares_a_loop_that_never_returns(struct trial *trial)
+{
+    struct process *service = start_service(trial);
+
+    assert_contains(trial_run(trial, 0, "reweave attach %d --time 0.05", service->pid)->err,
+                    "busy in Cruncher.main,");
+    end_unharmed(service);
+
+    char *steps = read_steps(trial, "Cruncher.rws");
+    assert_null(strstr(steps, "publish"));
+    free(steps);
+}
+
 /* The row is what the refusal must say. */
 static void refuses_without_a_signal(struct trial *trial)
 {
@@ -233,6 +246,7 @@ int main(int argc, char **argv)
                     "refuses attaching");
     TRIALS_ADD_ONCE(refuses_without_a_signal, "-Xint -XX:-UsePerfData -XX:Flags=flags Warehouse",
                     "publishes no counters");
+    TRIALS_ADD_ONCE(spares_a_loop_that_never_returns, "Cruncher", NULL);
     TRIALS_ADD_ONCE(spares_what_is_no_jvm, "Warehouse", NULL);
     TRIALS_ADD_ONCE(lists_the_jvms, "Warehouse", NULL);
     TRIALS_ADD_ONCE(steers_a_search, "-XX:TieredStopAtLevel=1 Repeats Marketplace window", NULL);
