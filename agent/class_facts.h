@@ -23,6 +23,8 @@ struct class_facts {
     /* The schedules, by serial_flags.epoch, in which it was last initialised and last claimed. */
     uint32_t ready_epoch;
     uint32_t owned_epoch;
+    /* The last in which its initialiser was run again, and threw. */
+    uint32_t failed_epoch;
     /* The last in which the race detector was told of its initialiser's end. */
     uint32_t released_epoch;
     /* The jvm_thread that is initialising it. */

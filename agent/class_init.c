@@ -33,8 +33,19 @@ static void *any_initialiser;
 static unsigned initialisers_under_way;
 static uint32_t initialisers_epoch;
 
+static jclass error_class;
+static jclass unusable_error_class;
+static jclass initialiser_error_class;
+static jmethodID initialiser_error_constructor;
+
 void class_init_start(JNIEnv *env)
 {
+    error_class = (*env)->NewGlobalRef(env, jni_class(env, "java/lang/Error"));
+    unusable_error_class = (*env)->NewGlobalRef(env, jni_class(env, "java/lang/NoClassDefFoundError"));
+    initialiser_error_class =
+        (*env)->NewGlobalRef(env, jni_class(env, "java/lang/ExceptionInInitializerError"));
+    initialiser_error_constructor =
+        jni_method(env, initialiser_error_class, "<init>", "(Ljava/lang/Throwable;)V");
     class_facts_start(env);
 }
 
@@ -113,6 +124,16 @@ static size_t claim(struct jvm_thread *thread, struct point point, struct class_
     return count;
 }
 
+/* What the JVM does with the exception, if any, of an initialiser that it runs itself. */
+static void wrap_exception(JNIEnv *env)
+{
+    jthrowable cause = jni_suspend_exception(env);
+
+    if (cause && !(*env)->IsInstanceOf(env, cause, error_class))
+        cause = (*env)->NewObject(env, initialiser_error_class, initialiser_error_constructor, cause);
+    jni_resume_exception(env, cause);
+}
+
 /* Runs again, from the top down, the initialisers that the JVM has run before. */
 static void rerun(struct jvm_thread *thread, struct class_facts *class, size_t count)
 {
@@ -120,12 +141,19 @@ static void rerun(struct jvm_thread *thread, struct class_facts *class, size_t c
         rerun(thread, class->super, count - 1);
     if ((*thread->env)->ExceptionCheck(thread->env) || !class_facts_is_initialised(class) || is_ready(class))
         return;
+    if (class->failed_epoch == serial_flags.epoch) {
+        (*thread->env)->ThrowNew(thread->env, unusable_error_class, class->name);
+        return;
+    }
     class_facts_reset(thread->env, class);
     if (class->initialiser) {
         thread->rerunning = class;
         (*thread->env)->CallStaticVoidMethod(thread->env, class->class, class->initialiser);
+        wrap_exception(thread->env);
     }
-    if (!(*thread->env)->ExceptionCheck(thread->env))
+    if ((*thread->env)->ExceptionCheck(thread->env))
+        class->failed_epoch = serial_flags.epoch;
+    else
         finish(thread, class);
 }
 
