@@ -51,13 +51,13 @@ static void discard_schedule(struct trial *trial)
     assert_int_equal(unlink(scratch_path(&trial->scratch, "programs/%s.rws", trial->line)), 0);
 }
 
-/* The row has the options of `record`. */
+/* The row has the options of `record`. The rounds give the threads time to overlap, and the JIT to start. */
 static void replays(struct trial *trial)
 {
     link_programs(trial);
 
     const struct process *recorded =
-        trial_run(trial, 0, "reweave record %s -o programs/%s.rws -- java -cp programs %s",
+        trial_run(trial, 0, "reweave record %s -o programs/%s.rws -- java -Drounds=40 -cp programs %s",
                   (const char *)trial->row, trial->line, trial->line);
     assert_contains(recorded->out, "0 saw ");
     assert_string_equal(replay(trial, 0)->out, recorded->out);

@@ -212,12 +212,15 @@ static void write_main(struct generator *generator, unsigned actors, unsigned sc
     fputs("\nstatic void bug(Actor a) throws Exception {", out);
     write_fragment(generator, draw(generator, BUG), (struct scope){0});
     fputs("\n}\n\npublic static void main(String[] args) throws Exception {\n"
+          "    int rounds = Integer.getInteger(\"rounds\", 1);\n"
           "    Actor[] actors = IntStream.range(0, ACTORS).mapToObj(Actor::new).toArray(Actor[]::new);\n"
           "    Actor.Body[] bodies = {\n",
           out);
     for (unsigned i = 0; i < actors; i++)
-        fprintf(out, "        () -> { if (args.length > 0) bug(actors[%u]); script%u(actors[%u]); },\n", i,
-                i % scripts, i);
+        fprintf(out,
+                "        () -> { if (args.length > 0) bug(actors[%u]); "
+                "for (int r = 0; r < rounds; r++) script%u(actors[%u]); },\n",
+                i, i % scripts, i);
     fputs("    };", out);
     write_fragment(generator, draw(generator, LAUNCH), (struct scope){0});
     fputs("\n    for (Actor a : actors) a.report();", out);

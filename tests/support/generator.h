@@ -3,7 +3,8 @@
  *
  * A program's actors each run a random tree of statements over a few shared parts, and print a digest of
  * all that they saw. So its output differs from run to run, yet it is correct under every schedule. Given
- * any argument, it also makes one mistake that only some schedules show.
+ * any argument, it also makes one mistake that only some schedules show. With -Drounds=N the actors
+ * repeat their statements.
  */
 #pragma once
 
