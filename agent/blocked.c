@@ -1,5 +1,6 @@
 #include "agent/blocked.h"
 
+#include "agent/jdk.h"
 #include "agent/jni_util.h"
 #include "agent/stack.h"
 #include "common/memory.h"
@@ -65,6 +66,8 @@ static void note_holdings(struct jvm_thread *thread, void *context)
     jobject *monitors;
     jint count;
 
+    if (thread->is_virtual && jdk_traits()->names_virtual_owners)
+        return;
     if ((*agent.jvmti)->GetOwnedMonitorInfo(agent.jvmti, thread->object, &count, &monitors) !=
         JVMTI_ERROR_NONE)
         return;

@@ -16,7 +16,9 @@ static const struct jdk_traits JDKS[] = {
      .pool_queues = "workQueues", .secrets_package = "jdk/internal/misc"},
     {12, .is_refused = true},
     {17, .pool_queues = "queues", .secrets_package = "jdk/internal/access"},
-    {21, .has_virtual_threads = true, .pool_queues = "queues", .secrets_package = "jdk/internal/access"},
+    {21, .has_virtual_threads = true, .names_virtual_owners = true, .pool_queues = "queues",
+     .secrets_package = "jdk/internal/access"},
+    {23, .has_virtual_threads = true, .pool_queues = "queues", .secrets_package = "jdk/internal/access"},
     {NEWEST_JDK + 1, .is_refused = true},
 };
 

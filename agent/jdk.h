@@ -8,6 +8,11 @@ struct jdk_traits {
     int version;
     bool is_refused;
     bool has_virtual_threads;
+    /*
+     * JVMTI names a virtual thread as a monitor's owner. Asked instead for such a thread's monitors, JDK 21
+     * gives references that are not the caller's.
+     */
+    bool names_virtual_owners;
     /* A thread's interrupt flag is inside the JVM, and no field of java.lang.Thread. */
     bool hides_interrupt_flag;
     /* java.net.Socket has natives of its own, which index a table by the descriptor. */

@@ -8,6 +8,7 @@ public class VirtualDeadlock {
     private static Thread lockBoth(String name, Object first, Object second) {
         return Thread.ofVirtual().name(name).start(() -> {
             synchronized (first) {
+                System.out.println(name + " has one");
                 BOTH_HOLD_ONE.arriveAndAwaitAdvance();
                 synchronized (second) {
             System.out.println(name + " has both");
