@@ -122,7 +122,7 @@ static void *stand_in(void *row)
     if ((*agent.vm)->AttachCurrentThreadAsDaemon(agent.vm, (void **)&env, &arguments) != JNI_OK)
         agent_fail("cannot start a thread in place of \"%s\"", recorded->name);
     thread_adopt(env, (uint32_t)(recorded - schedule_manifest(reader)->threads));
-    for (struct jvm_thread *thread = thread_current(); thread;) {
+    for (struct jvm_thread *thread; (thread = thread_current());) {
         thread->is_between_chores = true;
         jlong tag = agent.mode->value(thread, site_point(SITE_CHORE), NULL, 0);
         thread->is_between_chores = false;

@@ -52,7 +52,8 @@ static int imaginary_bit(void)
         getrlimit(RLIMIT_NOFILE, &limit);
     while ((rlim_t)bit > limit.rlim_max / 2)
         bit /= 2;
-    return known = bit;
+    known = bit;
+    return bit;
 }
 
 static bool is_marked(int file)
