@@ -12,7 +12,7 @@
 #include "agent/threads.h"
 #include "replayer/follower.h"
 
-void carriers_start(struct follower *follower, size_t thread_count);
+void carriers_start(struct follower *followed, size_t thread_count);
 
 /* Called by the parent of a virtual thread, before the JDK submits that to its scheduler. */
 void carriers_take(struct jvm_thread *parent, jthread child, struct thread_state *state);

@@ -51,7 +51,6 @@ struct samples {
 /* Takes the command's words. */
 static struct process start(const struct bench *bench, struct string_list *words)
 {
-
     struct process process = process_start((const char *const *)words->items, &bench->options);
 
     string_list_free(words);
@@ -144,7 +143,7 @@ static void replay(struct bench *bench, const char *recorded_out)
 /* Each round begins with another way, so that none always finds the machine as the same one left it. */
 static void measure(struct bench *bench, const struct jdk *jdk)
 {
-    struct samples samples[WAY_COUNT];
+    struct samples samples[WAY_COUNT] = {0};
     char *outputs[WAY_COUNT] = {0};
 
     for (int run = 0; run < bench->rounds * WAY_COUNT; run++) {
