@@ -1,4 +1,4 @@
-/* The port on which JDWP listens. It is on the loopback address, and for this user's processes. */
+/* The port on which JDWP listens. It is always on the loopback address. */
 #pragma once
 
 #include <stdbool.h>

@@ -5,7 +5,7 @@
 #include "schedules/manifest.h"
 
 /* Until this call no class counts as changed. */
-void edits_load(const struct manifest *manifest);
+void edits_load(const struct manifest *recorded);
 
 /* For each of the program's classes as it is defined. Tells the user if it has changed, and how. */
 struct class_edits edits_find(const char *name, uint64_t hash, struct span bytes, struct arena *arena);

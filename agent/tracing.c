@@ -85,7 +85,8 @@ static struct method *method_at(site_id site)
     }
     pthread_mutex_unlock(&methods_lock);
     free(name);
-    return methods_by_site[site] = method;
+    methods_by_site[site] = method;
+    return method;
 }
 
 static struct stripe *stripe_of(jlong thread)

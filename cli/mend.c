@@ -299,7 +299,7 @@ static bool replace_keeping_trace(const char *mended, const char *name, struct e
 {
     static const char *const ENTRIES[] = {ARCHIVE_TIMINGS, ARCHIVE_TIMELINE};
     struct archive_reader *old = archive_open(name, error);
-    bool is_detailed;
+    bool is_detailed = false;
     bool ok = old && detail_is_stored(name, &is_detailed, error) && replace_file(mended, name, error);
 
     for (size_t i = 0; ok && i < COUNT_OF(ENTRIES) - is_detailed; i++) {

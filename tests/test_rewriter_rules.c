@@ -75,7 +75,8 @@ static void rows_have_a_hook_if_their_action_calls_one(void **state)
         bool calls = row->action >= RULE_CALL_RESULT || row->action == RULE_ENTRY ||
                      row->action == RULE_ENTRY_ARGUMENTS || row->action == RULE_RETURN ||
                      row->action == RULE_RETURN_ARGUMENT || row->action == RULE_THROW ||
-                     row->action == RULE_NATIVE_BODY || (row->action == RULE_ADD_METHOD && !row->target);
+                     row->action == RULE_SWAP_SELF || row->action == RULE_NATIVE_BODY ||
+                     (row->action == RULE_ADD_METHOD && !row->target);
 
         if (calls != (row->hook != NULL) || (row->action == RULE_ADD_FIELD && !row->descriptor))
             fail_msg("the row for %s.%s is incomplete", row->class_glob, row->member_glob);
