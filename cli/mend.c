@@ -293,24 +293,28 @@ static bool replace_file(const char *mended, const char *name, struct error *err
     return replaced;
 }
 
+static bool carry_over(struct archive_reader *old, const char *entry, const char *name, struct error *error)
+{
+    if (!archive_has_entry(old, entry))
+        return true;
+    size_t size = 0;
+    char *bytes = archive_read_entry(old, entry, INPUT_FILE_LIMIT, &size, error);
+    bool ok = bytes && archive_amend(name, entry, bytes, size, error);
+
+    free(bytes);
+    return ok;
+}
+
 /* What --trace measured in the recorded run cannot be had again. A replay's timeline can, and is now stale.
  */
 static bool replace_keeping_trace(const char *mended, const char *name, struct error *error)
 {
-    static const char *const ENTRIES[] = {ARCHIVE_TIMINGS, ARCHIVE_TIMELINE};
     struct archive_reader *old = archive_open(name, error);
     bool is_detailed = false;
-    bool ok = old && detail_is_stored(name, &is_detailed, error) && replace_file(mended, name, error);
+    bool ok = old && detail_is_stored(name, &is_detailed, error) && replace_file(mended, name, error) &&
+              carry_over(old, ARCHIVE_TIMINGS, name, error) &&
+              (is_detailed || carry_over(old, ARCHIVE_TIMELINE, name, error));
 
-    for (size_t i = 0; ok && i < COUNT_OF(ENTRIES) - is_detailed; i++) {
-        if (!archive_has_entry(old, ENTRIES[i]))
-            continue;
-        size_t size;
-        char *bytes = archive_read_entry(old, ENTRIES[i], INPUT_FILE_LIMIT, &size, error);
-
-        ok = bytes && archive_amend(name, ENTRIES[i], bytes, size, error);
-        free(bytes);
-    }
     archive_close(old);
     return ok;
 }
