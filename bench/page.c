@@ -46,21 +46,22 @@ static void write_view(void **state, uint64_t steps, const char *option, const c
 static double measure_page(void **state, struct browser *browser, uint64_t steps)
 {
     const char *page = scratch_path(state, "run.html");
-    double opening[RUNS], painting[RUNS];
+    double opening[RUNS], computing[RUNS], painting[RUNS];
 
     write_view(state, steps, "--html", page);
     for (int run = 0; run < RUNS; run++) {
-        double start = now();
+        double used = browser_cpu_seconds(browser), start = now();
 
         browser_open(browser, page, false);
         opening[run] = now() - start;
+        computing[run] = browser_cpu_seconds(browser) - used;
         assert_int_equal(atoll(browser_ask(browser, "chart.targets.length ? steps.length : 0")), steps);
         start = now();
         browser_press(browser, "0");
         browser_ask(browser, "0");
         painting[run] = now() - start;
     }
-    printf(" %9.2f %13.2f\n", median(opening, RUNS), median(painting, RUNS));
+    printf(" %9.2f %9.2f %12.2f\n", median(opening, RUNS), median(computing, RUNS), median(painting, RUNS));
     return median(opening, RUNS);
 }
 
@@ -71,7 +72,7 @@ int main(void)
 
     scratch_setup(&scratch);
     printf("Views of a made-up run of %d threads. The page's times are medians of %d\n", WORKERS, RUNS);
-    printf("view           steps   write s        MB    open s  whole run s\n");
+    printf("view           steps   write s        MB    open s     CPU s  whole run s\n");
     write_view(&scratch, TRACE_STEPS, "--perfetto", scratch_path(&scratch, "run.pftrace"));
     getrusage(RUSAGE_CHILDREN, &usage);
     printf("    in %.0f MB of memory\n", (double)usage.ru_maxrss / 1e3);

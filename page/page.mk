@@ -1,7 +1,7 @@
 # The viewer of `show --html`, which is built into the command.
 
 # They share one scope, and run in this order.
-PAGE_SCRIPTS := $(patsubst %,page/web/%.js,dom run scene pen painter chart overview lists details main)
+PAGE_SCRIPTS := $(patsubst %,page/web/%.js,dom run scene pen labels painter chart overview lists details main)
 
 $(BUILD)/gen/page_before_data.html: page/web/head.html page/web/page.css page/web/body.html $(BUILD)/flags
 	{ cat page/web/head.html; echo '<style>'; cat page/web/page.css; echo '</style>'; \

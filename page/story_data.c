@@ -4,6 +4,7 @@
 #include "report/summary.h"
 #include "story/actions.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -67,18 +68,22 @@ static void write_waits(struct json *json, const struct timeline_reader *reader)
     }
 }
 
-static void write_headline(struct json *json, const struct view_input *input)
+static char *headline_of(const struct view_input *input)
 {
-    char *ending = summary_ending(input->manifest);
-    char *headline = input->outcome != OUTCOME_PASS
-                         ? memory_format("Failed with %s", ending)
-                         : memory_string(input->manifest->captured ? "A capture of a running program"
-                                                                   : "The program passed");
+    const struct manifest *manifest = input->manifest;
 
-    json_shown(json, "headline", headline);
-    json_boolean(json, "hasFailed", input->outcome != OUTCOME_PASS);
-    free(headline);
+    if (input->outcome == OUTCOME_PASS && manifest->captured)
+        return memory_format("A capture that watched a running program for %" PRIu64 " of %" PRIu64 " ms",
+                             manifest->watched_milliseconds, manifest->milliseconds);
+    if (input->outcome == OUTCOME_PASS)
+        return manifest->cut_short
+                   ? memory_format("No failure up to where the recording stops: %s", manifest->cut_short)
+                   : memory_string("The program passed");
+    char *ending = summary_ending(manifest);
+    char *headline = memory_format("Failed with %s", ending);
+
     free(ending);
+    return headline;
 }
 
 bool story_data_write(struct json *json, const struct view_input *input, uint64_t *failure,
@@ -88,8 +93,11 @@ bool story_data_write(struct json *json, const struct view_input *input, uint64_
     bool has_story = input->outcome != OUTCOME_PASS;
     bool is_read = !has_story || story_read(&story, input->timeline, input->manifest, input->outcome, error);
 
+    char *headline = headline_of(input);
+
     *failure = story.failure_count ? story.failures->index : 0;
-    write_headline(json, input);
+    json_shown(json, "headline", headline);
+    json_boolean(json, "hasFailed", has_story);
     json_unsigned(json, "failure", *failure);
     json_begin_array(json, "story");
     for (size_t i = 0; i < story.line_count; i++)
@@ -100,5 +108,6 @@ bool story_data_write(struct json *json, const struct view_input *input, uint64_
         write_waits(json, story.reader);
     json_end(json);
     story_free(&story);
+    free(headline);
     return is_read;
 }

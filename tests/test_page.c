@@ -54,6 +54,15 @@ static void assert_painted(const char *place, const char *colour)
         "true");
 }
 
+static void click_step(const char *step)
+{
+    char *place = memory_format(POINT_OF("%s"), step);
+
+    ASK("(step => chart.reveal(step.thread, chart.scene.position(step)))(%s)", step);
+    browser_click(browser, place);
+    free(place);
+}
+
 static void open_schedule(const char *sources, bool prefers_dark)
 {
     const char *page = scratch_path(&scratch, "run.html");
@@ -90,7 +99,7 @@ static void the_programs_text_stays_text_and_nothing_is_requested(void **state)
     assert_shows("#story", "worker-1" MARKUP SHOWN_ESCAPES);
     browser_click(browser, "byId('steps-tab')");
     assert_shows("#steps", "worker-1" MARKUP SHOWN_ESCAPES);
-    browser_click(browser, POINT_OF("failure"));
+    click_step("failure");
     assert_shows("#tip", "the till is short" MARKUP SHOWN_ESCAPES);
     assert_holds("!window.ran && !document.images.length && document.scripts.length === 2");
     assert_int_equal(browser_requests(browser), 0);
@@ -114,14 +123,17 @@ static void clicks_and_keys_move_the_selection(void **state)
     assert_int_equal(shown_event(), 501);
     assert_painted("(({x, y}) => ({x: x - 7, y}))(chart.pointOf(failure))", "failure");
 
-    browser_click(browser, POINT_OF("steps[494]"));
-    assert_int_equal(shown_event(), 495);
-    assert_shows(".here", "line 15");
+    int event = (int)ASK_NUMBER("story[0].step.event");
+
+    click_step("story[0].step");
+    assert_in_range(event, 2, 500);
+    assert_int_equal(shown_event(), event);
+    assert_int_equal(atoi(text_of(".here span")), (event - 1) % SAMPLE_LINES + 1);
     browser_click(browser, "document.querySelector('#stack li:last-child button')");
     assert_string_equal(text_of("#source"), "");
 
     browser_press(browser, "ArrowLeft");
-    assert_int_equal(shown_event(), 494);
+    assert_int_equal(shown_event(), event - 1);
     browser_press(browser, "Home");
     browser_press(browser, "Shift+ArrowRight");
     assert_shows("#details h2", "main starts \"worker-2\"");
@@ -131,6 +143,10 @@ static void clicks_and_keys_move_the_selection(void **state)
     assert_int_equal(shown_event(), 3);
     browser_press(browser, "ArrowDown");
     assert_shows("#details h2", "worker-1 begins");
+    while (ASK_NUMBER("chart.scale") < 4)
+        browser_press(browser, "+");
+    click_step("steps[3]");
+    assert_shows("#details h2", "worker-2 begins");
     browser_click(browser, "byId('home')");
     assert_int_equal(shown_event(), 501);
 }
@@ -264,8 +280,7 @@ static void a_race_leads_from_one_access_to_the_other(void **state)
     (void)state;
     open_bug("LazyDigitTable");
     assert_shows(".here", "throw new AssertionError");
-    browser_click(browser,
-                  POINT_OF("steps.find(step => step.race && step.race === step.after && step.chapter)"));
+    click_step("steps.find(step => step.race && step.race === step.after && step.chapter)");
     assert_shows("#details", "Races with");
     assert_shows(".here", "if (!fixed && values != null)");
     browser_press(browser, "b");

@@ -5,11 +5,9 @@
 
 enum timeline_span timeline_span_of(const struct timeline_step *step)
 {
+    if (timeline_acquires(step) && step->object.label)
+        return TIMELINE_HOLD;
     switch (step->op) {
-    case OP_LOCK:
-    case OP_WAKE:
-        return step->object.label && (step->op == OP_LOCK || step->flags & STEP_HOLDS) ? TIMELINE_HOLD
-                                                                                       : TIMELINE_NO_SPAN;
     case OP_BLOCK:
         return TIMELINE_BLOCKED;
     case OP_WAIT:

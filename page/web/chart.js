@@ -157,12 +157,19 @@ class Chart {
         this.repaint();
     }
 
-    /** @param {MouseEvent} event */
+    /**
+     * The topmost target, but among marks that overlap, the nearest.
+     * @param {MouseEvent} event
+     */
     targetAt({offsetX: x, offsetY: y}) {
-        return this.targets
-            .filter(box =>
-                        x >= box.x - 1 && x <= box.x + box.width + 1 && y >= box.y && y <= box.y + box.height)
-            .pop();
+        const hits = this.targets.filter(box => x >= box.x - 1 && x <= box.x + box.width + 1 && y >= box.y &&
+                                             y <= box.y + box.height);
+        const top = hits[hits.length - 1];
+        const distance = (/** @type {Target} */ box) => Math.abs(box.x + box.width / 2 - x);
+
+        return top?.isMark && !top.step?.chapter ?
+            hits.filter(box => box.isMark).sort((a, b) => distance(a) - distance(b))[0] :
+            top;
     }
 
     /** @param {PointerEvent} event */

@@ -2,7 +2,7 @@
 
 const ZOOM_FACTOR = 2;
 
-const chart = new Chart(byId('chart'), layRun(!data.isReplay), select);
+const chart = new Chart(byId('chart'), layRun(!data.isReplay && !story.length), select);
 const overview = new Overview(/** @type {HTMLCanvasElement} */ (byId('overview')), chart);
 const storyList = new StoryList(byId('story'), select);
 const stepList = new StepList(byId('steps'), select);

@@ -1,60 +1,23 @@
 /* Paints the part of a scene that a chart shows. Whatever shares a pixel with its neighbour is skipped. */
 
 /**
- * @typedef {{x: number, y: number, width: number, height: number, step?: Step, thread?: Thread, tip: () =>
- * string}} Target
+ * @typedef {object} Target What can be pointed at.
+ * @property {number} x
+ * @property {number} y
+ * @property {number} width
+ * @property {number} height
+ * @property {boolean} [isMark]
+ * @property {Step} [step]
+ * @property {Thread} [thread]
+ * @property {() => string} tip
  */
 
 const AXIS_HEIGHT = 20;
 const TICK_SPACING = 110;
 const BADGE_RADIUS = 9;
 const BADGE_FONT = 'bold 10px system-ui, sans-serif';
-/** The lower row of labels is this far over a lane's line. */
-const LABEL_RISE = 19;
-const LABEL_HEIGHT = 15;
-const LABEL_MINIMUM = 60;
-const LABEL_LIMIT = 520;
 /** With more arrows in sight than this, only those that matter are drawn. */
 const ARROW_LIMIT = 150;
-
-/** The stretches of one row that labels have taken. */
-class LabelRow {
-    /**
-     * @param {number} left
-     * @param {number} right
-     */
-    constructor(left, right) {
-        this.taken = [[-Infinity, left], [right, Infinity]];
-    }
-
-    /** @param {number} x */
-    isFree(x) {
-        return !this.taken.some(([from, to]) => from <= x && x <= to);
-    }
-
-    /**
-     * A place beside `x`: on the right, unless that is too short and the left is longer.
-     * @param {number} x
-     * @param {number} wanted
-     */
-    find(x, wanted) {
-        const right = Math.min(...this.taken.map(([from]) => from > x ? from : Infinity)) - x - 8;
-        const left = x - Math.max(...this.taken.map(([, to]) => to < x ? to : -Infinity)) - 8;
-        const width = Math.min(wanted, Math.max(left, right));
-
-        return this.isFree(x) && width >= LABEL_MINIMUM ?
-            {from: right >= width ? x + 4 : x - 4 - width, width} :
-            undefined;
-    }
-
-    /**
-     * @param {number} from
-     * @param {number} width
-     */
-    take(from, width) {
-        this.taken.push([from - 6, from + width + 6]);
-    }
-}
 
 class Painter {
     /**
@@ -65,7 +28,7 @@ class Painter {
         this.chart = chart;
         this.scene = chart.scene;
         this.pen = pen;
-        /** @type {Target[]} What can be pointed at, the topmost last. */
+        /** @type {Target[]} The topmost is last. */
         this.targets = [];
     }
 
@@ -85,7 +48,7 @@ class Painter {
         for (const lane of lanes) {
             const marks = this.paintMarks(lane);
             if (lane.isOpen)
-                this.paintLabels(lane, marks);
+                paintLabels(chart, pen, marks);
         }
         pen.box(0, 0, chart.gutter, chart.height, 'panel');
         for (const lane of lanes)
@@ -226,6 +189,8 @@ class Painter {
         const y = chart.yOf(lane) + lane.base;
         const isKey = (/** @type {Step} */ step) => step.chapter > 0 || step === chart.selected;
         const xOf = (/** @type {Step} */ step) => chart.xOf(this.scene.position(step));
+        // Ordinary marks, coloured ones and matches are thinned apart, so that the first cannot hide the
+        // others.
         const painted = [-Infinity, -Infinity, -Infinity];
         /** @type {Step[]} */
         const shown = [];
@@ -278,59 +243,9 @@ class Painter {
             y: y - BADGE_RADIUS,
             width: 2 * radius,
             height: 2 * BADGE_RADIUS,
+            isMark: true,
             step,
             tip: () => `${step.thread.name} ${step.text}\n${placeOf(step.userFrame)?.at ?? ''}`,
-        });
-    }
-
-    /**
-     * A label stands over its mark, and stops short of the next one. That of the story or the selection may
-     * instead go on a flagpole in the row above, if nothing more important is there.
-     * @param {Lane} lane
-     * @param {Step[]} marks
-     */
-    paintLabels(lane, marks) {
-        const {chart, pen} = this;
-        const y = chart.yOf(lane) + lane.base - LABEL_RISE;
-        const weight = (/** @type {Step} */ step) => step === chart.selected ? 3 :
-            !step.chapter                                                    ? 0 :
-            toneOf(step)                                                     ? 2 :
-                                                                               1;
-        const xOf = (/** @type {Step|undefined} */ step) =>
-            step ? Math.min(chart.width, chart.pointOf(step).x) : chart.width;
-        const keys =
-            marks.filter(step => weight(step) && xOf(step) > chart.gutter && xOf(step) < chart.width);
-        const lower = new LabelRow(chart.gutter, chart.width);
-        const upper = new LabelRow(chart.gutter, chart.width);
-
-        for (const step of [...keys].sort((a, b) => weight(b) - weight(a))) {
-            const text = step.op === 'stuck' ? step.text : story[step.chapter - 1]?.text ?? step.text;
-            const colour = toneOf(step) || 'text';
-            const x = xOf(step);
-            const wanted = Math.min(pen.measure(text, BOLD_FONT), LABEL_LIMIT);
-            const room = xOf(keys[keys.indexOf(step) + 1]) - x - 6;
-            const flag = room < wanted ? upper.find(x, wanted) : undefined;
-
-            if (flag && flag.width > room + 20) {
-                pen.box(x - 0.5, y - LABEL_HEIGHT - 6, 1, LABEL_HEIGHT + LABEL_RISE - BADGE_RADIUS + 6,
-                        colour);
-                pen.text(text, flag.from, y - LABEL_HEIGHT, flag.width, colour, BOLD_FONT, true);
-                upper.take(flag.from, flag.width);
-            } else if (room >= LABEL_MINIMUM) {
-                pen.text(text, x - 4, y, room, colour, BOLD_FONT, true);
-                lower.take(x - 4, Math.min(room, wanted));
-            }
-        }
-        marks.forEach((step, index) => {
-            const x = xOf(step);
-            const room = xOf(marks[index + 1]) - x - 6;
-            const hasLabelledBar = step.opens && step.opens.kind !== 'preempted';
-
-            const standsAlone = index === 0 || x - xOf(marks[index - 1]) >= 10;
-
-            if (!weight(step) && !hasLabelledBar && standsAlone && room >= 1.5 * LABEL_MINIMUM &&
-                lower.isFree(x))
-                pen.text(step.text, x - 4, y, room, 'faint', SMALL_FONT, true);
         });
     }
 
@@ -339,7 +254,6 @@ class Painter {
         const {chart, pen} = this;
         const {thread} = lane;
         const y = chart.yOf(lane);
-
 
         pen.box(0, y + lane.height - 1, chart.gutter, 1, 'line');
         if (lane.marks.length)
@@ -359,6 +273,7 @@ class Painter {
     paintAxis() {
         const {chart, pen, scene} = this;
         const wanted = Math.max(1, TICK_SPACING / chart.scale);
+        const unit = data.isReplay ? 'event' : 'step';
         const power = 10 ** Math.floor(Math.log10(wanted));
         const spacing = power * ([1, 2, 5].find(factor => factor * power >= wanted) ?? 10);
         const last = Math.min(scene.extent, chart.positionAt(chart.width));
@@ -366,10 +281,7 @@ class Painter {
         pen.box(0, 0, chart.width, AXIS_HEIGHT, 'panel');
         pen.box(0, AXIS_HEIGHT - 1, chart.width, 1, 'line');
         pen.box(chart.gutter - 1, 0, 1, chart.height, 'line');
-        pen.text(scene.isTimed     ? 'time' :
-                     data.isReplay ? 'event' :
-                                     'step',
-                 14, 10, chart.gutter, 'faint', SMALL_FONT);
+        pen.text(scene.isTimed ? 'time' : unit, 14, 10, chart.gutter, 'faint', SMALL_FONT);
         let previous = -Infinity;
         for (let tick = Math.max(0, Math.ceil(chart.positionAt(chart.gutter) / spacing)) * spacing;
              tick <= last; tick += spacing) {

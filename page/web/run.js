@@ -41,6 +41,7 @@
  * @property {Step[]} steps
  * @property {Span[]} spans
  * @property {boolean} isInCycle
+ * @property {Span} [wait] Its latest.
  *
  * @typedef {object} Span
  * @property {string} kind
@@ -95,14 +96,10 @@ function isWait(span) {
 
 /**
  * A thread that is stuck waits from there on, whether or not it had begun to.
- * @param {Step} step
- * @param {number} text
+ * @param {Thread} thread
  */
-function prolongWait(step, text) {
-    const wait = step.thread.spans.filter(isWait).pop();
-    if (wait)
-        wait.end ??= step;
-    step.opens = addSpan(step.thread, step.thread.isInCycle ? 'blocked' : 'wait', 0, text, step);
+function kindOfStandstill({isInCycle, wait}) {
+    return isInCycle || (wait?.kind === 'blocked' && !wait.end) ? 'blocked' : 'wait';
 }
 
 function readSteps() {
@@ -143,8 +140,13 @@ function readSteps() {
             paused.end = step;
         if (opens)
             step.opens = addSpan(thread, data.spanKinds[opens], object, label, step);
-        if (step.op === 'stuck')
-            prolongWait(step, text);
+        else if (step.op === 'stuck')
+            step.opens = addSpan(thread, kindOfStandstill(thread), object, text, step);
+        if (step.opens && isWait(step.opens)) {
+            if (thread.wait)
+                thread.wait.end ??= step;
+            thread.wait = step.opens;
+        }
         if (step.race)
             step.race.race ??= step;
         thread.steps.push(step);

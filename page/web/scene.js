@@ -171,12 +171,10 @@ function openingRows() {
 function positionsInOrder() {
     const {first, last, told} = openingRows();
     const storyWidth = Math.max(2, 2 * (last - first) / Math.max(told, 6));
+    const widthOf = (/** @type {Step} */ step) => step.chapter ? storyWidth : 1;
     let position = 0;
 
-    return steps.map(step => position += !step.row                   ? 0 :
-                         step.chapter || steps[step.row - 1].chapter ? storyWidth /
-                             (step.chapter && steps[step.row - 1].chapter ? 1 : 2) :
-                                                                       1);
+    return steps.map(step => position += step.row ? (widthOf(steps[step.row - 1]) + widthOf(step)) / 2 : 0);
 }
 
 /**
@@ -195,13 +193,12 @@ function colourLocks() {
     /** @type {Map<number, number>} */
     const weights = new Map();
 
-    for (const step of steps)
-        if (step.opens?.kind === 'hold')
-            weights.set(step.object,
-                        (weights.get(step.object) ?? 0) +
-                            (step.chapter                       ? steps.length :
-                                 placeOf(step.userFrame)?.isJdk ? 0 :
-                                                                  1));
+    for (const {opens, object, chapter, userFrame} of steps) {
+        if (opens?.kind === 'hold') {
+            const weight = chapter ? steps.length : Number(!placeOf(userFrame)?.isJdk);
+            weights.set(object, (weights.get(object) ?? 0) + weight);
+        }
+    }
     return new Map([...weights]
                        .sort((a, b) => b[1] - a[1])
                        .slice(0, HOLD_COLOURS)
@@ -215,7 +212,6 @@ function layRun(isTimed) {
     const extent = positions.reduce((last, next) => Math.max(last, next), 1);
     /** @type {Scene} */
     const scene = {lanes: [], laneOf: new Map(), arrows: [], extent, isTimed, position};
-
     const colours = colourLocks();
 
     for (const thread of laneThreads)

@@ -174,6 +174,20 @@ int browser_requests(struct browser *browser)
     return browser->requests;
 }
 
+double browser_cpu_seconds(struct browser *browser)
+{
+    json_object *metrics = NULL;
+
+    call(browser, "Performance.enable", NULL);
+    call(browser, "Performance.getMetrics", NULL);
+    json_pointer_get(browser->reply, "/result/metrics", &metrics);
+    for (size_t i = 0; i < json_object_array_length(metrics); i++)
+        if (strcmp(text_at(json_object_array_get_idx(metrics, i), "/name"), "ProcessTime") == 0)
+            return strtod(text_at(json_object_array_get_idx(metrics, i), "/value"), NULL);
+    fail_msg("chromium gives no ProcessTime");
+    return 0;
+}
+
 const char *browser_ask(struct browser *browser, const char *format, ...)
 {
     va_list arguments;

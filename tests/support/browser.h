@@ -18,6 +18,9 @@ void browser_open(struct browser *browser, const char *path, bool prefers_dark);
 /* How many addresses the page has asked for, other than its own, even if its policy refused them. */
 int browser_requests(struct browser *browser);
 
+/* The processor time that the page's process has used so far. */
+double browser_cpu_seconds(struct browser *browser);
+
 /* The value of a JavaScript expression, after the next paint, as text. It lasts until the next call. */
 const char *browser_ask(struct browser *browser, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
