@@ -261,18 +261,24 @@ static void a_deadlock_opens_on_its_cycle(void **state)
     (void)state;
     open_bug("SettingsCompareDeadlock");
     assert_shows("#headline", "Deadlock: \"primary\" and \"standby\" wait for each other");
-    assert_shows("#details h2", "primary waits to lock Hashtable");
+    assert_shows("#details h2", "waits to lock Hashtable");
     assert_shows(".here", "if (!mine.equals(other))");
     assert_holds(
         "story.every(({step}) => (({x}) => x > chart.gutter && x < chart.width)(chart.pointOf(step)))");
-    assert_painted("(({x, y}) => ({x, y: y + 26}))(chart.pointOf(failure))", "failure");
+    assert_painted("(({x, y}) => ({x, y: y + 14 * Math.sign(chart.pointOf(failure.other.steps[0]).y - "
+                   "y)}))(chart.pointOf(failure))",
+                   "failure");
+
+    /* Which of the two threads comes first depends on the search. */
+    char *hold =
+        memory_format("%s locks Hashtable", ASK("byId('details').innerText.match(/held by \"(\\w+)/)[1]"));
 
     browser_click(browser, "document.querySelector('#details .link')");
-    assert_shows("#details h2", "standby locks Hashtable");
-    browser_click(browser, "document.querySelector('#story li:last-child button')");
-    assert_shows("#details h2", "standby waits to lock Hashtable");
-    browser_press(browser, "p");
-    assert_shows("#details h2", "primary waits to lock Hashtable");
+    assert_shows("#details h2", hold);
+    browser_click(browser, "document.querySelector('#story li:first-child button')");
+    browser_press(browser, "n");
+    assert_string_equal(text_of("#story [aria-current=true] .badge"), "2");
+    free(hold);
 }
 
 static void a_race_leads_from_one_access_to_the_other(void **state)
