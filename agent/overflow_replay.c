@@ -14,6 +14,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+enum {
+    /* Room for the frames of nested class initialisers, which the JVM adds with no call. */
+    UNCALLED_FRAMES = 4
+};
+
 /* NULL unless the schedule has an overflow. */
 static struct follower *follower;
 
@@ -160,8 +165,7 @@ void overflow_check_call(struct jvm_thread *thread, struct point call)
         return;
 
     int64_t missing = value / OVERFLOW_PLACES - own_depth(thread->env);
-    /* Half, since the JVM adds a class initialiser's frame with no call. */
-    calls_to_skip = missing / 2;
+    calls_to_skip = missing - UNCALLED_FRAMES;
     if (missing == 0) {
         complete(thread, recorded);
         throw_overflow(thread);

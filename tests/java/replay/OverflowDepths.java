@@ -72,7 +72,12 @@ public class OverflowDepths {
     public static void main(String[] args) throws InterruptedException {
         Thread small = new Thread(null, () -> System.out.println(depths()), "small", 200_000);
         small.start();
-        System.out.println(depths());
+        OverflowDepths counts = new OverflowDepths();
+        try {
+            counts.plain();
+        } catch (StackOverflowError expected) {
+            System.out.println(counts.calls);
+        }
         small.join();
     }
 }
