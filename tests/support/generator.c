@@ -103,7 +103,7 @@ static void draw_parts(struct generator *generator, unsigned parts)
     size_t kept = 0;
 
     is_drawn[0] = true;
-    for (unsigned left = between(generator, MIN_PARTS, MAX_PARTS); left; left--)
+    for (unsigned left = between(generator, MIN_PARTS, MAX_PARTS); left && parts > 1; left--)
         is_drawn[between(generator, 1, parts - 1)] = true;
     for (size_t i = 0; i < generator->count; i++)
         if (is_drawn[generator->fragments[i].part])
