@@ -23,7 +23,7 @@ enum {
     MOST_SCHEDULES = 3000,
 };
 
-/* The first three were written for this. The rest are all the example bugs whose threads meet at a lock. */
+/* The first three were written for this. The rest are example bugs whose threads meet at a lock. */
 static const char *const PROGRAMS[][2] = {
     {"Marketplace", "nesting"},   {"Marketplace", "locks"},       {"Marketplace", "window"},
     {"BoundedQueueOverfill", ""}, {"BufferBudgetTimeout", ""},    {"CacheInvalidateDuringLoad", ""},

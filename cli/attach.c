@@ -186,7 +186,7 @@ static bool run(struct invocation *invocation, struct error *error)
 {
     const struct arguments *arguments = &invocation->arguments;
     struct capture_request request;
-    struct running_jvm jvm;
+    struct running_jvm jvm = {0};
     struct destination destination;
 
     if (!arguments->operand) {

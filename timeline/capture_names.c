@@ -15,7 +15,7 @@ static bool read_note(const struct capture_area *area, uint64_t id, struct note 
 
     if (!id || id >= sizeof area->notes)
         return false;
-    *note = (struct note){.texts = {notes + id, notes + sizeof area->notes}};
+    *note = (struct note){.texts = {.at = notes + id, .end = notes + sizeof area->notes}};
     note->count = varint_get(&note->texts);
     for (size_t i = 0; i < note->count && i < NOTE_NUMBER_LIMIT; i++)
         note->numbers[i] = varint_get(&note->texts);

@@ -105,12 +105,12 @@ struct capture_names {
 };
 
 /* These three give NULL for no note, or for one that makes no sense. */
-struct captured_thread *capture_thread(struct capture_names *names, note_id note);
-const struct timeline_text *capture_method(struct capture_names *names, note_id note);
+struct captured_thread *capture_thread(struct capture_names *names, note_id id);
+const struct timeline_text *capture_method(struct capture_names *names, note_id id);
 struct captured_lock *capture_lock(struct capture_names *names, note_id type, uint32_t hash);
 
 /* Never NULL, although its frame may be. */
-const struct captured_stack *capture_stack(struct capture_names *names, note_id note);
+const struct captured_stack *capture_stack(struct capture_names *names, note_id id);
 
 struct timeline_object capture_object(struct capture_names *names, struct captured_lock *lock);
 

@@ -86,7 +86,8 @@ static void note_intrusions(struct finder *finder, const struct timeline_step *s
     for (size_t i = 0; own < history->count && i < history->count; i++)
         if (history->latest[i].thread != step->thread)
             count(&finder->intrusions, INTRUSION_LIMIT,
-                  (struct candidate){.hunch = {history->latest[own].place, place, history->latest[i].place}});
+                  (struct candidate){
+                      .hunch = {history->latest[own].place, place, history->latest[i].place, 0}});
     history->count += history->count < HISTORY_LENGTH;
     memmove(history->latest + 1, history->latest, (history->count - 1) * sizeof *history->latest);
     history->latest[0] = (struct acquisition){step->thread, place};
