@@ -17,7 +17,7 @@
 
 /* From Agent_OnLoad, and once the JVM has started. */
 void observing_load(const struct manifest *manifest);
-void observing_start(JNIEnv *env, struct follower *follower);
+void observing_start(JNIEnv *env, struct follower *followed);
 
 /* Adds the calls that the option `trace` names. It follows observing_start(). */
 void observing_trace(void);

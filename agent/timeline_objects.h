@@ -12,7 +12,7 @@
 
 /* Asks for the JVM's capabilities. Only Agent_OnLoad gets those without which some fields go unfound. */
 bool timeline_objects_load(void);
-void timeline_objects_start(JNIEnv *env, struct timeline_writer *writer);
+void timeline_objects_start(JNIEnv *env, struct timeline_writer *opened);
 
 /* Gives no object if it has not been named yet. */
 struct timeline_object timeline_known_object(jobject object);

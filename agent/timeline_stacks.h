@@ -4,7 +4,7 @@
 #include "agent/agent.h"
 #include "timeline/writer.h"
 
-void timeline_stacks_start(JNIEnv *env, struct timeline_writer *writer);
+void timeline_stacks_start(JNIEnv *env, struct timeline_writer *opened);
 
 /*
  * The stack of a thread, or with NULL of the current one. It leaves out the bridge's frames, and those by

@@ -463,11 +463,11 @@ void actions_choose(struct actions *actions, const uint32_t *seeds, size_t seed_
             note_step(&graph, &actions->steps[i], actions->action_of[i]);
     }
     for (size_t i = 0; i < actions->step_count; i++) {
-        struct action *action =
-            actions->action_of[i] == NO_ACTION ? NULL : &actions->items[actions->action_of[i]];
+        uint32_t action = actions->action_of[i];
 
-        if (action)
-            action->is_notable |= is_notable(&graph, &actions->steps[i], action);
+        if (action != NO_ACTION)
+            actions->items[action].is_notable |=
+                is_notable(&graph, &actions->steps[i], &actions->items[action]);
     }
     for (size_t i = 0; i < seed_count; i++) {
         actions->items[seeds[i]].is_notable = graph.has_seed[actions->items[seeds[i]].step->thread] = true;

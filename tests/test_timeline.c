@@ -113,8 +113,9 @@ static char *print_views(enum outcome outcome, bool has_colour, struct step_filt
     struct json *json = json_create(NULL, &error);
     struct story story;
     struct lock_profile profile;
-    bool is_sound = story_read(&story, FILE_NAME, &manifest, outcome, &error) &
-                    lock_profile_read(&profile, FILE_NAME, &error);
+    bool is_sound = story_read(&story, FILE_NAME, &manifest, outcome, &error);
+
+    is_sound &= lock_profile_read(&profile, FILE_NAME, &error);
 
     if (is_sound) {
         story_print(&terminal, &story, &manifest);

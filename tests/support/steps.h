@@ -15,4 +15,4 @@
  *
  * Thread 1 is called "t1", and object a is a java.lang.Object in the field T.a. `suffix` ends every name.
  */
-void steps_write(const char *path, enum timeline_source source, const char *script, const char *suffix);
+void steps_write(const char *path, enum timeline_source source, const char *text, const char *suffix);
