@@ -148,6 +148,12 @@ static void link_class_uses(struct standstill *all)
     }
 }
 
+static int compare_threads(const void *one, const void *other)
+{
+    return (int)((const struct timeline_step *)one)->thread -
+           (int)((const struct timeline_step *)other)->thread;
+}
+
 void observing_standstill(JNIEnv *env)
 {
     struct standstill all = {.env = env};
@@ -155,6 +161,9 @@ void observing_standstill(JNIEnv *env)
     if (!env || !observer_enter(NULL))
         return;
     threads_visit(collect, &all);
+    /* They are visited in the order in which they began, which differs between replays. */
+    if (all.steps)
+        qsort(all.steps, all.count, sizeof *all.steps, compare_threads);
     link_class_uses(&all);
     for (size_t i = 0; i < all.count; i++)
         observer_write(&all.steps[i]);
