@@ -132,7 +132,11 @@ void thread_adopt(JNIEnv *env, uint32_t index)
 
 void thread_spawn(struct jvm_thread *parent, jthread child)
 {
-    bind(parent->env, child, agent.mode->spawn(parent, child));
+    struct thread_state *state = agent.mode->spawn(parent, child);
+
+    if (state)
+        state->muted |= MUTED_UNTIL_BEGUN;
+    bind(parent->env, child, state);
 }
 
 struct thread_state *thread_state_of(JNIEnv *env, jthread object)
@@ -193,6 +197,7 @@ static void begin(JNIEnv *env, jthread object, bool is_virtual)
     thread->is_virtual = is_virtual;
     settle(env, thread);
     state->jvm = thread;
+    state->muted &= ~(uint32_t)MUTED_UNTIL_BEGUN;
 
     pthread_mutex_lock(&list_lock);
     thread->next = list;

@@ -12,7 +12,9 @@
 
 /* Muted code adds and subtracts one, so a depth this far from zero never gets back to it. */
 enum {
-    MUTED_FOR_GOOD = 1 << 30
+    MUTED_FOR_GOOD = 1 << 30,
+    /* A thread that starts as the JVM ends runs without the agent being told. */
+    MUTED_UNTIL_BEGUN = 1 << 29,
 };
 
 struct thread_state {
