@@ -98,12 +98,25 @@ static void add_owned(struct string_list *command, char *word)
     free(word);
 }
 
+/* As strsep() at a space, but for those in the path of the checkout. */
+static char *next_word(char **text)
+{
+    char *checkout = realpath(".", NULL), *word = *text;
+    size_t length = strlen(checkout);
+
+    while (*text && **text && **text != ' ')
+        *text += strncmp(*text, checkout, length) == 0 ? length : 1;
+    strsep(text, " ");
+    free(checkout);
+    return word;
+}
+
 static void add_line(struct string_list *command, const struct jdk *jdk, char *line)
 {
     bool has_program = false;
 
     string_list_add(command, jdk->java);
-    for (char *word; (word = strsep(&line, " "));) {
+    for (char *word; (word = next_word(&line));) {
         if (has_program || *word == '-')
             string_list_add(command, word);
         else
@@ -123,7 +136,7 @@ static struct string_list parse_command(const struct jdk *jdk, char *text)
             add_line(&command, jdk, strsep(&text, "]"));
             continue;
         }
-        char *word = strsep(&text, " ");
+        char *word = next_word(&text);
         if (strcmp(word, "reweave") == 0)
             add_owned(&command, realpath(TEST_COMMAND, NULL));
         else if ((!command.count && *word != '/') || strcmp(word, "java") == 0)
