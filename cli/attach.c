@@ -9,7 +9,6 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/schedule_name.h"
-#include "common/secrets.h"
 #include "common/text.h"
 #include "report/summary.h"
 
@@ -33,12 +32,14 @@ static const struct option option_max_events = {
     "--max-events", NULL, OPTION_COUNT, "N",
     "note at most N events, spread over that time (default 1000000)"};
 
+/* Nothing runs a capture's command, and any of a service's arguments may be a password, so none is kept. */
 static void describe_jvm(struct manifest *manifest, const struct running_jvm *jvm,
                          const struct capture_request *request)
 {
     char directory[PATH_MAX] = "";
 
-    *manifest = (struct manifest){.captured = true, .command = secrets_leave_out(&jvm->command)};
+    *manifest = (struct manifest){.captured = true};
+    string_list_take(&manifest->command, jvm_listing_name(jvm));
     manifest->directory =
         memory_string(readlinkat(jvm->folder, "cwd", directory, sizeof directory - 1) > 0 ? directory : "");
     for (size_t i = 0; i < request->include->count; i++)

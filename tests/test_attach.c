@@ -160,6 +160,10 @@ static void outlives_either_side(struct trial *trial)
         assert_contains(trial_run(trial, 125, "reweave %s kept.rws", refusers[i])->err, "no starting state");
     assert_contains(trial_run(trial, 125, "reweave explore --near kept.rws")->err, "a program of your own");
     assert_contains(trial_run(trial, 0, "reweave show kept.rws")->out, "Warehouse.java:");
+
+    const char *summary = trial_run(trial, 0, "reweave show kept.rws --summary")->out;
+    assert_contains(summary, " Warehouse\n");
+    assert_null(strstr(summary, "hunter2"));
 }
 
 static void spares_a_loop_that_never_returns(struct trial *trial)
@@ -240,8 +244,8 @@ static void steers_a_search(struct trial *trial)
 int main(int argc, char **argv)
 {
     TRIALS_ADD(captures_twice_and_restores, "-XX:TieredStopAtLevel=1 Warehouse deadlock", NULL);
-    TRIALS_ADD_ONCE(outlives_either_side, "-XX:TieredStopAtLevel=1 -XX:-UsePerfData Warehouse deadlock",
-                    NULL);
+    TRIALS_ADD_ONCE(outlives_either_side,
+                    "-XX:TieredStopAtLevel=1 -XX:-UsePerfData Warehouse deadlock --password hunter2", NULL);
     TRIALS_ADD_ONCE(refuses_without_a_signal, "-Xint -XX:+DisableAttachMechanism Warehouse",
                     "refuses attaching");
     TRIALS_ADD_ONCE(refuses_without_a_signal, "-Xint -XX:-UsePerfData -XX:Flags=flags Warehouse",
