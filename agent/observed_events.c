@@ -12,8 +12,12 @@
 #include <stdlib.h>
 
 enum {
-    /* Counts, sizes and states explain a failure. A larger number may be the user's data, and stays out. */
-    LARGEST_NUMBER_SHOWN = 1000
+    /*
+     * Small counts and states explain a failure. Any other number may be the user's data: a parser that keeps
+     * its current byte or character in an int would spell out all that it read.
+     */
+    LEAST_NUMBER_SHOWN = -1,
+    LARGEST_NUMBER_SHOWN = ' ' - 1
 };
 
 static const enum timeline_op OPS[SITE_KIND_COUNT] = {
@@ -147,9 +151,8 @@ static char *describe_reference(JNIEnv *env, jobject object)
 
 static char *describe_number(int64_t number)
 {
-    return number >= -LARGEST_NUMBER_SHOWN && number <= LARGEST_NUMBER_SHOWN
-               ? memory_format("%" PRId64, number)
-               : NULL;
+    return number >= LEAST_NUMBER_SHOWN && number <= LARGEST_NUMBER_SHOWN ? memory_format("%" PRId64, number)
+                                                                          : NULL;
 }
 
 static char *describe_field(JNIEnv *env, const struct site *site, jobject holder, jfieldID id)

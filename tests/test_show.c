@@ -87,9 +87,20 @@ static void tells_of_a_failure_that_was_hunted_for(struct trial *trial)
     trial_run(trial, EXIT_FAILED, "reweave replay " TRIAL_SCHEDULE);
 }
 
+static void keeps_text_out_of_the_detail(struct trial *trial)
+{
+    trial_record(trial, 0);
+    const char *steps = trial_run(trial, 0, "reweave show " TRIAL_SCHEDULE " --events")->out;
+
+    assert_contains(steps, "reads CharacterScanner.position = 1\n");
+    assert_contains(steps, "reads CharacterScanner.current\n");
+    assert_null(strstr(steps, "CharacterScanner.current ="));
+}
+
 int main(int argc, char **argv)
 {
     TRIALS_ADD(profiles_every_kind_of_lock, "EveryKindOfLock", NULL);
     TRIALS_ADD_ONCE(tells_of_a_failure_that_was_hunted_for, "EveryKindOfLock fail", NULL);
+    TRIALS_ADD_ONCE(keeps_text_out_of_the_detail, "CharacterScanner", NULL);
     return trials_run(argc > 1 ? argv[1] : NULL);
 }
