@@ -24,6 +24,7 @@ static atomic_int changed_classes;
 static atomic_bool changes_logic;
 static atomic_bool rewords_logs;
 static atomic_bool has_excused_output;
+static const char *_Atomic imposed;
 
 static uint64_t class_key(const char *name, uint64_t version)
 {
@@ -101,10 +102,17 @@ bool edits_change_logic(void)
     return changes_logic;
 }
 
-/* A run that passed has only its output to show that it was the same. A failure speaks for itself. */
+/* An exception or a standstill speaks for itself. Other runs have only their output to tell them apart. */
+static bool is_known_by_output(void)
+{
+    if (manifest->outcome == OUTCOME_PASS)
+        return changes_logic || !rewords_logs;
+    return manifest->outcome == OUTCOME_EXIT && changes_logic;
+}
+
 bool edits_excuse_output(void)
 {
-    if (!changed_classes || (manifest->outcome == OUTCOME_PASS && (!rewords_logs || changes_logic)))
+    if (!changed_classes || is_known_by_output())
         return false;
     if (!atomic_exchange(&has_excused_output, true))
         agent_remark("the program's output differs from the schedule's, beyond what new log lines print");
@@ -117,4 +125,14 @@ bool edits_doubt_exception(const char *description)
         if (strcmp(manifest->exceptions[i].description, description) == 0)
             return false;
     return changes_logic;
+}
+
+void edits_note_imposed(const char *what)
+{
+    imposed = what;
+}
+
+const char *edits_doubt_failure(void)
+{
+    return changes_logic && manifest->outcome != OUTCOME_PASS ? imposed : NULL;
 }

@@ -24,3 +24,9 @@ bool edits_excuse_output(void);
 
 /* Whether an exception that came at the recorded event may yet be another failure than the recorded one. */
 bool edits_doubt_exception(const char *description);
+
+/* The replay has brought about something that the JVM did in the recording, and other logic might prevent. */
+void edits_note_imposed(const char *what);
+
+/* Such a thing, if the schedule's failure may have come again only because of it; or NULL. */
+const char *edits_doubt_failure(void);

@@ -1,5 +1,6 @@
 #include "agent/overflow.h"
 
+#include "agent/edits.h"
 #include "agent/hotspot.h"
 #include "agent/imports.h"
 #include "agent/jni_util.h"
@@ -72,7 +73,29 @@ static void complete(struct jvm_thread *thread, const struct site *recorded)
     int64_t unused;
 
     calls_to_skip = 0;
+    edits_note_imposed("a stack overflow");
     follower_offer(follower, thread->state, (struct point){SITE_OVERFLOW, recorded}, &unused);
+}
+
+static int64_t own_depth(JNIEnv *env)
+{
+    static char counted, uncounted;
+    static struct table methods;
+    jint count = 0;
+    int64_t depth = 0;
+
+    (*agent.jvmti)->GetFrameCount(agent.jvmti, NULL, &count);
+    jvmtiFrameInfo *frames = memory_new(count, sizeof *frames);
+    (*agent.jvmti)->GetStackTrace(agent.jvmti, NULL, 0, count, frames, &count);
+    for (jint i = 0; i < count; i++) {
+        uint64_t key = (uintptr_t)frames[i].method;
+
+        if (!table_get(&methods, key))
+            table_put(&methods, key, overflow_counts_method(env, frames[i].method) ? &counted : &uncounted);
+        depth += table_get(&methods, key) == &counted;
+    }
+    free(frames);
+    return depth;
 }
 
 /* At an event */
@@ -98,14 +121,15 @@ static struct point exit_for(struct point enter)
     return enter;
 }
 
-/* Returns false if the schedule has no overflow in place of this event. */
+/* Returns false if the schedule has no overflow in place of this event, or the stack is nowhere near it. */
 static bool takes_place_of(struct jvm_thread *thread, struct point event, int64_t *value)
 {
     const struct site *recorded = follower_next_overflow(follower, thread->state, &event, value);
 
-    if (recorded)
-        complete(thread, recorded);
-    return recorded;
+    if (!recorded || own_depth(thread->env) < *value / OVERFLOW_PLACES / 2)
+        return false;
+    complete(thread, recorded);
+    return true;
 }
 
 bool overflow_strikes_event(struct jvm_thread *thread, struct point event)
@@ -127,30 +151,10 @@ bool overflow_strikes_event(struct jvm_thread *thread, struct point event)
 
 /* At a call */
 
-static int64_t own_depth(JNIEnv *env)
-{
-    static char counted, uncounted;
-    static struct table methods;
-    jint count = 0;
-    int64_t depth = 0;
-
-    (*agent.jvmti)->GetFrameCount(agent.jvmti, NULL, &count);
-    jvmtiFrameInfo *frames = memory_new(count, sizeof *frames);
-    (*agent.jvmti)->GetStackTrace(agent.jvmti, NULL, 0, count, frames, &count);
-    for (jint i = 0; i < count; i++) {
-        uint64_t key = (uintptr_t)frames[i].method;
-
-        if (!table_get(&methods, key))
-            table_put(&methods, key, overflow_counts_method(env, frames[i].method) ? &counted : &uncounted);
-        depth += table_get(&methods, key) == &counted;
-    }
-    free(frames);
-    return depth;
-}
-
+/* An edit moves lines. */
 static bool is_same_call(const struct site *site, const struct site *recorded)
 {
-    return site->line == recorded->line && name_equals(site->member, recorded->member) &&
+    return (site->line == recorded->line || edits_exist()) && name_equals(site->member, recorded->member) &&
            name_equals(site->method_name, recorded->method_name) &&
            name_equals(site->class_name, recorded->class_name);
 }

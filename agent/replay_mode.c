@@ -171,6 +171,11 @@ static void followed(void)
     if (ends_at_a_standstill())
         conclude_standstill();
     observing_finish();
+    if (edits_doubt_failure())
+        agent_exit(OUTCOME_DIVERGED,
+                   memory_format("every event came as in the schedule, but only because the replay repeated "
+                                 "%s, which the program's new logic may prevent",
+                                 edits_doubt_failure()));
     if (manifest->cut_short || (manifest->explored && manifest->outcome == OUTCOME_EXCEPTION))
         agent_exit(OUTCOME_PASS, "");
 }
@@ -306,6 +311,11 @@ static void end(struct jvm_thread *thread)
     follower_end(follower, thread->state);
 }
 
+static bool is_collectors_doing(enum site_kind kind, int64_t recorded)
+{
+    return kind == SITE_CHORE || (kind == SITE_REFERENT && !recorded) || (kind == SITE_DEQUEUED && recorded);
+}
+
 static int64_t value(struct jvm_thread *thread, struct point point, jobject subject, int64_t actual)
 {
     enum {
@@ -325,6 +335,8 @@ static int64_t value(struct jvm_thread *thread, struct point point, jobject subj
         thread_set_interrupted(thread, false);
     if (point.site->kind == SITE_THREAD_STATE && (uint64_t)recorded >= THREAD_STATES)
         agent_fail("the schedule holds a thread state that does not exist");
+    if (is_collectors_doing(point.site->kind, recorded))
+        edits_note_imposed("what the collector did");
     return recorded;
 }
 

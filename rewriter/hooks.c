@@ -135,7 +135,9 @@ static const struct site *method_site(struct hooked_method *method)
     if (!method->site.method_name) {
         method->site = *class_site(method->class);
         method->site.method_name = site_table_keep_text(method->class->options->sites, method->member->name);
-        method->site.hash = hash_without_digits(method->site.hash, method->member->name);
+        method->site.hash = strchr(method->member->name, '$')
+                                ? hash_without_digits(method->site.hash, method->member->name)
+                                : name_hash(method->site.hash, method->member->name);
     }
     return &method->site;
 }

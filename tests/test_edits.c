@@ -8,6 +8,8 @@
 #define BUG "FlusherLostWakeup"
 #define BUG_SOURCE "examples/java/bugs/" BUG ".java"
 #define WITNESS "MonitorLedger"
+#define FIXABLE "FixableFailures"
+#define FIXABLE_SOURCE "tests/java/debug/" FIXABLE ".java"
 #define REPLAY_IN(schedule, folder) "reweave replay " schedule " -- java -ea -cp " folder ":" LOGGERS " %s"
 
 static void copy_edited(struct trial *trial, const char *path, const char *from, const char *to)
@@ -63,6 +65,46 @@ static void log_lines_keep_a_schedule_and_a_fix_does_not(struct trial *trial)
     assert_false(file_exists(scratch_path(&trial->scratch, "bug.edited.rws")));
 }
 
+static void assert_not_replayed(struct trial *trial, const char *folder, const char *arguments,
+                                const char *reason)
+{
+    assert_contains(
+        trial_run(trial, 3, REPLAY_IN(TRIAL_SCHEDULE, "%s") " %s", folder, FIXABLE, arguments)->err, reason);
+}
+
+static void compile_fixable(struct trial *trial, const char *folder, const char *from, const char *to)
+{
+    copy_edited(trial, FIXABLE_SOURCE, from, to);
+    trial_run(trial, 0, "javac -J-XX:TieredStopAtLevel=1 -d %s " FIXABLE ".java", folder);
+}
+
+/* With stored inputs, no search follows a divergence. */
+static void record_fixable(struct trial *trial, int status, const char *arguments)
+{
+    trial_run(trial, status,
+              "reweave record --inputs -o " TRIAL_SCHEDULE " -- java -cp before " FIXABLE " %s", arguments);
+}
+
+/* In each case the replay could bring the failure about by itself. */
+static void a_failure_that_has_gone_is_not_reproduced(struct trial *trial)
+{
+    compile_fixable(trial, "before", "\n", "\n");
+    compile_fixable(trial, "moved", "\n", "\n\n");
+    compile_fixable(trial, "fixed", "return false", "return true");
+
+    record_fixable(trial, 1, "recurse -1");
+    assert_not_replayed(trial, "before", "recurse 1", "diverged");
+    assert_not_replayed(trial, "fixed", "recurse -1", "other logic");
+    assert_contains(trial_run(trial, 1, REPLAY_IN(TRIAL_SCHEDULE, "moved") " recurse -1", FIXABLE)->err,
+                    "and reproduced");
+    record_fixable(trial, 1, "cache");
+    assert_not_replayed(trial, "fixed", "cache", "what the collector did");
+    record_fixable(trial, 1, "exit");
+    assert_not_replayed(trial, "fixed", "exit", "another test failed");
+    record_fixable(trial, 0, "step1");
+    assert_not_replayed(trial, "before", "step2", "diverged");
+}
+
 /* A recording outlines whatever bytes the program defines, and a replay whatever text the schedule has. */
 static void outlines_of_damaged_classes_compare_soundly(struct trial *trial)
 {
@@ -104,6 +146,7 @@ static void outlines_of_damaged_classes_compare_soundly(struct trial *trial)
 int main(int count, char **arguments)
 {
     TRIALS_ADD_ONCE(log_lines_keep_a_schedule_and_a_fix_does_not, WITNESS, NULL);
+    TRIALS_ADD_ONCE(a_failure_that_has_gone_is_not_reproduced, WITNESS, NULL);
     TRIALS_ADD_ONCE(outlines_of_damaged_classes_compare_soundly, WITNESS, NULL);
     return trials_run(count > 1 ? arguments[1] : NULL);
 }
