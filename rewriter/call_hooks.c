@@ -127,9 +127,14 @@ static void filter_call(struct hooked_method *method, uint32_t index, const stru
 
 static void filter_result(struct hooked_method *method, uint32_t index, const struct call_use *use)
 {
+    bool passes_caller = use->result_rule->passes_caller;
+
+    if (passes_caller)
+        emit_load(&method->after, VALUE_REFERENCE, 0);
     hook_push_site(method, &method->after, hook_site(method, index, use->result_rule->site_kind, NULL));
     emit_indexed(&method->after, OP_INVOKESTATIC,
-                 hook_add_filter(method->class, use->result_rule, use->type.result.kind, "I"));
+                 hook_add_filter(method->class, use->result_rule, use->type.result.kind,
+                                 passes_caller ? OBJECT_DESCRIPTOR "I" : "I"));
     hook_cast(method, &method->after, use->type.result);
     hook_commit(method, index);
 }

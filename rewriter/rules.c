@@ -245,7 +245,9 @@ const struct rule rewrite_rules[] = {
     {"jdk/internal/ref/PhantomCleanable", "clean", NULL, RULE_RETURN_ARGUMENT, "choreEnds", SITE_NONE},
     {"jdk/internal/ref/PhantomCleanable", "clean", NULL, RULE_THROW, "choreFails", SITE_NONE},
     {"jdk/internal/ref/PhantomCleanable", "remove", NULL, RULE_RETURN, "referenceFlag", SITE_VALUE},
-    {"jdk/internal/ref/CleanerImpl$*List", "remove", NULL, RULE_RETURN_ARGUMENT, "referenceFlag", SITE_VALUE},
+    /* At the caller, since this one is synchronized. */
+    {"jdk/internal/ref/CleanerImpl$*List", "remove", NULL, RULE_CALL_RESULT, "referenceFlag", SITE_VALUE,
+     .passes_caller = true},
 
     /* What the collector clears or frees, and per-thread caches that class loading uses too. */
     {"java/lang/ref/Reference", "*", NULL, RULE_NO_POINTS},

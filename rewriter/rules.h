@@ -105,6 +105,8 @@ struct rule {
     bool in_all_classes;
     const char *target;
     enum rule_condition when;
+    /* For RULE_CALL_RESULT: the hook also gets the calling method's `this`, ahead of the site. */
+    bool passes_caller;
 };
 
 extern const struct rule rewrite_rules[];

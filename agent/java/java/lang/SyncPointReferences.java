@@ -184,10 +184,6 @@ public abstract class SyncPointReferences extends SyncPointAdders {
         return tag(reference) == 0 ? actual : value(actual ? 1 : 0, site) != 0;
     }
 
-    public static boolean referenceFlag(boolean actual, Object list, Object reference, int site) {
-        return referenceFlag(actual, reference, site);
-    }
-
     // Queues.
 
     @ForceInline
