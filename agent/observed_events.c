@@ -151,6 +151,9 @@ static char *describe_reference(JNIEnv *env, jobject object)
 
 static char *describe_number(int64_t number)
 {
+    /* Even small ones can be the digits of a request, and a recording holds no input unless asked to. */
+    if (agent.rewriting.as_recorded && !agent.has_inputs)
+        return NULL;
     return number >= LEAST_NUMBER_SHOWN && number <= LARGEST_NUMBER_SHOWN ? memory_format("%" PRId64, number)
                                                                           : NULL;
 }

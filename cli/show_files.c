@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     NAMED_SOURCES = 5
@@ -24,25 +25,38 @@ bool show_files_are_wanted(const struct arguments *arguments)
     return arguments_has(arguments, &option_html) || arguments_has(arguments, &option_perfetto);
 }
 
-static FILE *open_file(const char *path, struct error *error)
-{
-    FILE *file = fopen(path, "we");
+/* A file that replaces an older one only once it is complete. */
+struct output {
+    const char *path;
+    /* NULL for a link or a device, which is written through. */
+    char *draft;
+    FILE *file;
+};
 
-    if (!file)
-        error_set(error, "cannot write %s: %s", path, strerror(errno));
-    return file;
-}
-
-/* Half a file would be taken for a whole one, so that is removed. */
-static bool close_file(FILE *file, const char *path, bool is_written, struct error *error)
+static bool output_open(struct output *output, const char *path, struct error *error)
 {
     struct stat status;
-    bool has_failed = ferror(file);
+    bool is_special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
 
-    if ((fclose(file) != 0 || has_failed) && is_written)
-        is_written = error_set(error, "cannot write %s: %s", path, strerror(errno));
-    if (!is_written && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
-        remove(path);
+    *output = (struct output){path, is_special ? NULL : memory_format("%s.%d.draft", path, getpid()), NULL};
+    output->file = fopen(output->draft ?: path, "we");
+    if (output->file)
+        return true;
+    error_set(error, "cannot write %s: %s", path, strerror(errno));
+    free(output->draft);
+    return false;
+}
+
+static bool output_close(struct output *output, bool is_written, struct error *error)
+{
+    bool has_failed = ferror(output->file);
+
+    has_failed |= fclose(output->file) != 0;
+    if (is_written && (has_failed || (output->draft && rename(output->draft, output->path) != 0)))
+        is_written = error_set(error, "cannot write %s: %s", output->path, strerror(errno));
+    if (!is_written && output->draft)
+        remove(output->draft);
+    free(output->draft);
     return is_written;
 }
 
@@ -87,10 +101,11 @@ static bool write_page(const char *path, const struct string_list *given, const 
 {
     const struct string_list here = {(char *[]){".", NULL}, 1};
     struct page_contents contents = {0};
-    FILE *file = check_folders(given, error) ? open_file(path, error) : NULL;
+    struct output output;
     bool is_written =
-        file && close_file(file, path,
-                           page_write(file, input, given->count ? given : &here, &contents, error), error);
+        check_folders(given, error) && output_open(&output, path, error) &&
+        output_close(&output, page_write(output.file, input, given->count ? given : &here, &contents, error),
+                     error);
 
     if (is_written) {
         say("wrote %s, a page of %" PRIu64 " step%s", path, contents.steps, summary_plural(contents.steps));
@@ -104,9 +119,10 @@ static bool write_page(const char *path, const struct string_list *given, const 
 
 static bool write_trace(const char *path, const struct view_input *input, struct error *error)
 {
-    FILE *file = open_file(path, error);
+    struct output output;
 
-    if (!file || !close_file(file, path, perfetto_write(file, input, error), error))
+    if (!output_open(&output, path, error) ||
+        !output_close(&output, perfetto_write(output.file, input, error), error))
         return false;
     say("wrote %s, a trace for Perfetto", path);
     return true;

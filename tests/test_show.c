@@ -92,6 +92,11 @@ static void keeps_text_out_of_the_detail(struct trial *trial)
     trial_record(trial, 0);
     const char *steps = trial_run(trial, 0, "reweave show " TRIAL_SCHEDULE " --events")->out;
 
+    assert_contains(steps, "reads CharacterScanner.position\n");
+    assert_null(strstr(steps, "CharacterScanner.position ="));
+
+    trial_run(trial, 0, "reweave record --inputs -o " TRIAL_SCHEDULE " -- java[%s]", trial->line);
+    steps = trial_run(trial, 0, "reweave show " TRIAL_SCHEDULE " --events")->out;
     assert_contains(steps, "reads CharacterScanner.position = 1\n");
     assert_contains(steps, "reads CharacterScanner.current\n");
     assert_null(strstr(steps, "CharacterScanner.current ="));
