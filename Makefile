@@ -113,11 +113,11 @@ $(EXAMPLES) $(TEST_PROGRAMS): $(BUILD)/flags
 
 # Tests and benchmarks
 
-# A test that runs Java programs includes example.h; the others are the unit tests. A JVM cannot load
+# A test that runs Java programs includes example.h or trial.h; the others are the unit tests. A JVM cannot load
 # an agent that was built with sanitizers.
 TEST_SOURCES := $(wildcard tests/test_*.c)
 ifneq ($(SANITIZE),)
-TEST_SOURCES := $(shell grep -L 'tests/support/example.h' $(TEST_SOURCES) </dev/null)
+TEST_SOURCES := $(shell grep -LE 'tests/support/(example|trial).h' $(TEST_SOURCES) </dev/null)
 endif
 TESTS ?= $(patsubst tests/test_%.c,%,$(TEST_SOURCES))
 TEST_BINARIES := $(TESTS:%=$(BUILD)/tests/test_%)
@@ -171,10 +171,14 @@ FORMATTED = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.java' -o -
 SHELL_SCRIPTS = $(shell grep -rlIE '^.!.*\b(ba)?sh$$' .ci scripts packaging $(SOURCE_FOLDERS))
 TIDIED := $(patsubst %.o,%.tidy,$(call objects,$(SOURCE_FOLDERS) tests/faults tests/fuzz tests/support bench/peers))
 
+# The analyzer gives up on a function after this many states. Its default, three times as many, would
+# take a third of CI's time.
+ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=75000
+
 # Depending on the object brings in the headers, generated ones too.
 $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
 	@echo clang-tidy $<
-	@clang-tidy --quiet $< -- $(BASE_CFLAGS) $(TEST_CFLAGS) -fno-caret-diagnostics \
+	@clang-tidy --quiet $< -- $(BASE_CFLAGS) $(TEST_CFLAGS) -fno-caret-diagnostics $(ANALYZER_BUDGET) \
 	    -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux
 	@touch $@
 

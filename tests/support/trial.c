@@ -154,7 +154,7 @@ static struct process *start(struct trial *trial, const char *format, va_list ar
     assert_true(trial->process_count < TRIAL_PROCESS_LIMIT);
     assert_true(vasprintf(&text, format, arguments) > 0);
 
-    struct process *process = &trial->processes[trial->process_count++];
+    struct process *process = &trial->processes[trial->process_count];
     struct string_list command = parse_command(trial->jdk, text);
     char *state_home = memory_format("XDG_STATE_HOME=%s", scratch_path(&trial->scratch, "state"));
     char *cache_home = memory_format("XDG_CACHE_HOME=%s", scratch_path(&trial->scratch, "cache"));
@@ -165,6 +165,8 @@ static struct process *start(struct trial *trial, const char *format, va_list ar
     };
 
     *process = process_start((const char *const *)command.items, &options);
+    /* Only now, since tear_down() would take a process id of 0 for the whole process group. */
+    trial->process_count++;
     free(cache_home);
     free(state_home);
     string_list_free(&command);
