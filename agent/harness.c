@@ -6,7 +6,7 @@
 #include "agent/jni_util.h"
 #include "agent/sites.h"
 #include "common/memory.h"
-#include "rewriter/names.h"
+#include "common/names.h"
 #include "rewriter/rules.h"
 #include "schedules/manifest.h"
 

@@ -2,7 +2,7 @@
 
 #include "agent/stack_place.h"
 #include "agent/threads.h"
-#include "rewriter/names.h"
+#include "common/names.h"
 
 #define LOCKS "java.util.concurrent.locks."
 

@@ -4,7 +4,7 @@
 #include "agent/jni_util.h"
 #include "agent/timeline_stacks.h"
 #include "common/memory.h"
-#include "rewriter/names.h"
+#include "common/names.h"
 
 #include <stdlib.h>
 

@@ -5,8 +5,8 @@
 #include "agent/stack.h"
 #include "agent/timeline_objects.h"
 #include "common/memory.h"
+#include "common/names.h"
 #include "common/table.h"
-#include "rewriter/names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "agent/timeline_objects.h"
 #include "agent/timeline_stacks.h"
 #include "common/memory.h"
-#include "rewriter/names.h"
+#include "common/names.h"
 
 struct hold {
     struct timeline_object lock;

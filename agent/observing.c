@@ -6,8 +6,8 @@
 #include "agent/timeline_stacks.h"
 #include "common/clock.h"
 #include "common/memory.h"
+#include "common/names.h"
 #include "races/happens_before.h"
-#include "rewriter/names.h"
 
 #include <errno.h>
 #include <pthread.h>

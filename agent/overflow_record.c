@@ -6,10 +6,10 @@
 #include "agent/stack.h"
 #include "common/machine.h"
 #include "common/memory.h"
+#include "common/names.h"
 #include "common/table.h"
 #include "recorder/recorder.h"
 #include "rewriter/constant_pool.h"
-#include "rewriter/names.h"
 #include "rewriter/opcodes.h"
 #include "rewriter/site_table.h"
 

@@ -6,10 +6,10 @@
 #include "agent/jni_util.h"
 #include "agent/stack.h"
 #include "common/memory.h"
+#include "common/names.h"
 #include "common/stack_room.h"
 #include "common/table.h"
 #include "replayer/follower.h"
-#include "rewriter/names.h"
 #include "rewriter/site_table.h"
 
 #include <pthread.h>

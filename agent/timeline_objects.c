@@ -4,8 +4,8 @@
 #include "agent/stack.h"
 #include "agent/timeline_stacks.h"
 #include "common/memory.h"
+#include "common/names.h"
 #include "common/table.h"
-#include "rewriter/names.h"
 
 #include <classfile_constants.h>
 #include <stdlib.h>

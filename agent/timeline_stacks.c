@@ -3,8 +3,8 @@
 #include "agent/jni_util.h"
 #include "agent/stack.h"
 #include "common/memory.h"
+#include "common/names.h"
 #include "common/table.h"
-#include "rewriter/names.h"
 
 #include <stdlib.h>
 #include <string.h>

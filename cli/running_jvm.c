@@ -4,7 +4,7 @@
 #include "cli/paths.h"
 #include "common/clock.h"
 #include "common/memory.h"
-#include "rewriter/names.h"
+#include "common/names.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "rewriter/access_hooks.h"
 
 #include "common/memory.h"
+#include "common/names.h"
 #include "rewriter/class_shapes.h"
-#include "rewriter/names.h"
 #include "rewriter/patterns.h"
 #include "rewriter/steps.h"
 

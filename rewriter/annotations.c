@@ -1,6 +1,6 @@
 #include "rewriter/annotations.h"
 
-#include "rewriter/names.h"
+#include "common/names.h"
 
 /* Far beyond what source code nests, and far within the stack of a thread that is loading a class. */
 enum {

@@ -1,6 +1,6 @@
 #include "rewriter/boundary_hooks.h"
 
-#include "rewriter/names.h"
+#include "common/names.h"
 #include "rewriter/offstage_hooks.h"
 #include "rewriter/outline.h"
 #include "rewriter/steps.h"

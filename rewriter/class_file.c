@@ -1,6 +1,6 @@
 #include "rewriter/class_file.h"
 
-#include "rewriter/names.h"
+#include "common/names.h"
 
 struct attribute_list attribute_list_read(struct reader *reader)
 {

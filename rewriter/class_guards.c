@@ -1,7 +1,7 @@
 #include "rewriter/class_guards.h"
 
+#include "common/names.h"
 #include "rewriter/class_shapes.h"
-#include "rewriter/names.h"
 
 struct class_use {
     bool needs_guard;

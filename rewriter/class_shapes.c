@@ -1,8 +1,8 @@
 #include "rewriter/class_shapes.h"
 
 #include "common/memory.h"
+#include "common/names.h"
 #include "rewriter/class_file.h"
-#include "rewriter/names.h"
 #include "rewriter/rules.h"
 
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "rewriter/code.h"
 
-#include "rewriter/names.h"
+#include "common/names.h"
 
 enum {
     EXCEPTION_ENTRY_SIZE = 4 * sizeof(uint16_t),

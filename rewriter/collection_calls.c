@@ -1,7 +1,7 @@
 #include "rewriter/collection_calls.h"
 
 #include "common/memory.h"
-#include "rewriter/names.h"
+#include "common/names.h"
 #include "rewriter/operand_flow.h"
 
 #define UTIL_PREFIX "Ljava/util/"

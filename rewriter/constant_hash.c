@@ -1,7 +1,7 @@
 #include "rewriter/constant_hash.h"
 
+#include "common/names.h"
 #include "common/random.h"
-#include "rewriter/names.h"
 
 #include <xxhash.h>
 

@@ -1,6 +1,6 @@
 #include "rewriter/constant_pool.h"
 
-#include "rewriter/names.h"
+#include "common/names.h"
 
 enum {
     FIRST_SLOT_COUNT = 64

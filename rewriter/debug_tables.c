@@ -1,7 +1,7 @@
 #include "rewriter/debug_tables.h"
 
+#include "common/names.h"
 #include "rewriter/annotations.h"
-#include "rewriter/names.h"
 
 /* The targets of type annotations that may stand in code (JVMS 4.7.20). */
 enum annotation_target {

@@ -1,6 +1,6 @@
 #include "rewriter/hooks.h"
 
-#include "rewriter/names.h"
+#include "common/names.h"
 #include "rewriter/offstage_hooks.h"
 #include "rewriter/site_table.h"
 #include "rewriter/unshared.h"

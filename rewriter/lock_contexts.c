@@ -1,6 +1,6 @@
 #include "rewriter/lock_contexts.h"
 
-#include "rewriter/names.h"
+#include "common/names.h"
 
 /* Compilers start a synchronized block's handler with `[astore x]; aload lock; monitorexit`. */
 enum {

@@ -1,7 +1,7 @@
 #include "rewriter/log_lines.h"
 
 #include "common/memory.h"
-#include "rewriter/names.h"
+#include "common/names.h"
 #include "rewriter/stack_effect.h"
 
 #include <ctype.h>
@@ -14,6 +14,9 @@ static const char *const LOGGERS[] = {
 /* The first words of the names of other methods that are. */
 static const char *const VERBS[] = {"log",   "debug", "trace",   "info",   "warn",
                                     "error", "print", "println", "printf", "dumpStack"};
+
+/* These begin like that, and are not. */
+static const char *const LOOK_ALIKES[] = {"logIn", "logOut", "logOn", "logOff"};
 
 static bool names_logger(const char *name, size_t length)
 {
@@ -31,13 +34,19 @@ bool log_lines_is_logger(const char *descriptor)
     return *descriptor == 'L' && names_logger(descriptor, strlen(descriptor) - 1);
 }
 
-static bool starts_with_verb(const char *name)
+static bool starts_with_word(const char *name, const char *const *words, size_t count)
 {
-    for (size_t i = 0; i < COUNT_OF(VERBS); i++)
-        if (*name == *VERBS[i] && name_starts_with(name, VERBS[i]) &&
-            !islower((unsigned char)name[strlen(VERBS[i])]))
+    for (size_t i = 0; i < count; i++)
+        if (*name == *words[i] && name_starts_with(name, words[i]) &&
+            !islower((unsigned char)name[strlen(words[i])]))
             return true;
     return false;
+}
+
+static bool starts_with_verb(const char *name)
+{
+    return starts_with_word(name, VERBS, COUNT_OF(VERBS)) &&
+           !starts_with_word(name, LOOK_ALIKES, COUNT_OF(LOOK_ALIKES));
 }
 
 static bool is_call(const struct code *code, uint32_t index, struct member_ref *callee)

@@ -1,5 +1,6 @@
 #include "rewriter/method_rewriter.h"
 
+#include "common/names.h"
 #include "rewriter/access_hooks.h"
 #include "rewriter/annotations.h"
 #include "rewriter/boundary_hooks.h"
@@ -8,7 +9,6 @@
 #include "rewriter/layout.h"
 #include "rewriter/method_policy.h"
 #include "rewriter/monitor_hooks.h"
-#include "rewriter/names.h"
 #include "rewriter/offstage_hooks.h"
 #include "rewriter/overflow_checks.h"
 #include "rewriter/steps.h"

@@ -1,6 +1,6 @@
 #include "rewriter/monitor_hooks.h"
 
-#include "rewriter/names.h"
+#include "common/names.h"
 #include "rewriter/steps.h"
 
 enum {

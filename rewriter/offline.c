@@ -1,11 +1,11 @@
 #include "rewriter/offline.h"
 
 #include "common/memory.h"
+#include "common/names.h"
 #include "common/table.h"
 #include "rewriter/class_file.h"
 #include "rewriter/class_shapes.h"
 #include "rewriter/java_home.h"
-#include "rewriter/names.h"
 #include "rewriter/offline_input.h"
 #include "rewriter/offline_output.h"
 #include "rewriter/original.h"

@@ -2,7 +2,7 @@
 
 #include "common/input_file.h"
 #include "common/memory.h"
-#include "rewriter/names.h"
+#include "common/names.h"
 
 #include <errno.h>
 #include <fts.h>

@@ -1,9 +1,9 @@
 #include "rewriter/outline.h"
 
 #include "common/memory.h"
+#include "common/names.h"
 #include "common/random.h"
 #include "rewriter/constant_hash.h"
-#include "rewriter/names.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "rewriter/rewriter.h"
 
 #include "common/memory.h"
+#include "common/names.h"
 #include "rewriter/class_shapes.h"
 #include "rewriter/method_rewriter.h"
-#include "rewriter/names.h"
 #include "rewriter/outline.h"
 #include "rewriter/site_table.h"
 

@@ -1,6 +1,6 @@
 #include "rewriter/rules.h"
 
-#include "rewriter/names.h"
+#include "common/names.h"
 
 static bool glob_matches(const char *glob, const char *text)
 {

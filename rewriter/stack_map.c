@@ -1,7 +1,7 @@
 #include "rewriter/stack_map.h"
 
+#include "common/names.h"
 #include "rewriter/descriptor.h"
-#include "rewriter/names.h"
 
 enum frame_form {
     FORM_SAME = 0,

@@ -1,7 +1,7 @@
 #include "rewriter/steps.h"
 
 #include "common/memory.h"
-#include "rewriter/names.h"
+#include "common/names.h"
 
 /* Hooks can make an instruction ten times as long, and a method must stay within 64 KB. */
 enum {

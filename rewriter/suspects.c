@@ -1,8 +1,8 @@
 #include "rewriter/suspects.h"
 
+#include "common/names.h"
 #include "rewriter/collection_calls.h"
 #include "rewriter/lock_contexts.h"
-#include "rewriter/names.h"
 
 /* How the class uses a field, or the collection in it. The first two are sets of contexts. */
 struct usage {
@@ -11,6 +11,9 @@ struct usage {
     bool is_ever_written;
     /* After construction it is given something other than null. */
     bool is_ever_set;
+    /* Some of that is not a newly made object. */
+    bool is_set_to_old;
+    bool is_asked_about;
     bool is_read_by_task;
     bool is_written_outside_task;
 };
@@ -30,6 +33,9 @@ struct access {
     const struct field *field;
     bool is_call;
     bool clears;
+    bool sets_to_new;
+    /* A method that only answers a question tests the field for null. */
+    bool asks;
     unsigned context;
     unsigned method;
     uint32_t index;
@@ -85,10 +91,24 @@ static void note_access(struct search *search, struct usage *usage, struct acces
         return;
     *(access.suspect.writes ? &usage->writes : &usage->reads) |= access.context;
     usage->is_ever_set |= access.suspect.writes && !access.clears;
+    usage->is_set_to_old |= access.suspect.writes && !access.sets_to_new;
+    usage->is_asked_about |= access.asks;
     usage->is_read_by_task |= in_task && !access.suspect.writes;
     usage->is_written_outside_task |= !in_task && access.suspect.writes;
     access.next = search->accesses;
     search->accesses = memcpy(arena_take(&search->arena, sizeof access), &access, sizeof access);
+}
+
+static bool makes_object(const struct code *code, const struct instruction *instruction)
+{
+    return instruction->opcode == OP_NEWARRAY || instruction->opcode == OP_ANEWARRAY ||
+           (instruction->opcode == OP_INVOKESPECIAL &&
+            name_equals(pool_method(code->pool, instruction->operand).name, "<init>"));
+}
+
+static bool is_null_test(const struct instruction *instruction)
+{
+    return instruction->opcode == OP_IFNULL || instruction->opcode == OP_IFNONNULL;
 }
 
 static void note_instruction(struct search *search, unsigned method, uint32_t index)
@@ -105,6 +125,9 @@ static void note_instruction(struct search *search, unsigned method, uint32_t in
     struct collection_call call;
 
     access.clears = writes && index > 0 && code->instructions[index - 1].opcode == OP_ACONST_NULL;
+    access.sets_to_new = writes && index > 0 && makes_object(code, &code->instructions[index - 1]);
+    access.asks = !writes && index + 1 < code->count && is_null_test(&code->instructions[index + 1]) &&
+                  !code->has_invoke && name_equals(search->file.methods.items[method].descriptor, "()Z");
     if (field->member ? !(field->member->flags & (ACC_FINAL | ACC_VOLATILE)) : field->is_static)
         note_access(search, &field->itself, access);
     if (field->holds_collection && !writes && collection_call_find(code, index, &call)) {
@@ -157,6 +180,10 @@ static bool is_suspect(const struct search *search, const struct access *access)
     const struct usage *usage = access->is_call ? &field->contents : &field->itself;
     unsigned uses = usage->reads | usage->writes;
 
+    /* The class may know nothing of the lock under which its caller makes the object, and others ask. */
+    if (!access->is_call && usage->is_asked_about && usage->is_ever_set && !usage->is_set_to_old &&
+        (access->asks || access->suspect.writes) && uses & CONTEXT_UNLOCKED)
+        return true;
     /* A read under the lock can race only with a write that is not. */
     if (!(uses & CONTEXT_UNLOCKED) ||
         (!access->suspect.writes && !((access->context | usage->writes) & CONTEXT_UNLOCKED)))

@@ -1,9 +1,9 @@
 #include "rewriter/trace_hooks.h"
 
 #include "common/memory.h"
+#include "common/names.h"
 #include "rewriter/annotations.h"
 #include "rewriter/method_policy.h"
-#include "rewriter/names.h"
 #include "rewriter/patterns.h"
 
 #include <stdio.h>

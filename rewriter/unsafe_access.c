@@ -1,8 +1,8 @@
 #include "rewriter/unsafe_access.h"
 
 #include "common/memory.h"
+#include "common/names.h"
 #include "rewriter/bridge_methods.h"
-#include "rewriter/names.h"
 
 #define WEAK_OPERATION "weakCompareAndSet"
 

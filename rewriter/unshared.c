@@ -1,7 +1,7 @@
 #include "rewriter/unshared.h"
 
 #include "common/memory.h"
-#include "rewriter/names.h"
+#include "common/names.h"
 #include "rewriter/operand_flow.h"
 
 /* The classes whose constructors give the new object to nothing, in every JDK. */

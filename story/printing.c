@@ -1,9 +1,9 @@
 #include "story/story.h"
 
 #include "common/memory.h"
+#include "common/names.h"
 #include "report/step_listing.h"
 #include "report/summary.h"
-#include "rewriter/names.h"
 #include "story/actions.h"
 
 #include <inttypes.h>

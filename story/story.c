@@ -1,7 +1,7 @@
 #include "story/story.h"
 
 #include "common/memory.h"
-#include "rewriter/names.h"
+#include "common/names.h"
 #include "story/actions.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "story/actions.h"
 
 #include "common/memory.h"
-#include "rewriter/names.h"
+#include "common/names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

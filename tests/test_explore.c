@@ -246,8 +246,10 @@ static void a_race_fails_only_if_asked(void **state)
 
 static void shrinks_an_explored_schedule(void **state)
 {
-    struct run found = run_command(state, "explore", FINDING " --strategy random --no-shrink", jdk_list(),
-                                   "FailsAfterContention", NULL);
+    /* With this seed, the walk switches often. */
+    struct run found =
+        run_command(state, "explore", "--seed 5 --jobs 1 --schedules 1 --strategy random --no-shrink",
+                    jdk_list(), "FailsAfterContention", NULL);
     char *options = memory_format("--time 60 %s", found.schedule);
     struct run shrunk = run_command(state, "shrink", options, NULL, NULL, NULL);
 

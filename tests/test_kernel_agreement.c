@@ -282,7 +282,8 @@ static bool hand_off_twice(struct replay *replay, uint32_t turn)
 static bool hand_off_unseen(struct replay *replay, uint32_t turn)
 {
     handoff_of(replay, turn)->detail = FUTEX_WAKE;
-    return true;
+    /* Any thread may end the process, so a last turn that does only that is stop_early()'s case. */
+    return handoff_of(replay, turn + 1)->kind == KERNEL_FUTEX;
 }
 
 static bool stop_early(struct replay *replay, uint32_t turn)

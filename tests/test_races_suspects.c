@@ -31,7 +31,8 @@ static void check_methods(void **state, const struct method *methods)
     class_builder_field(builder, ACC_FINAL, "list", "Ljava/util/ArrayList;");
     class_builder_field(builder, ACC_STATIC, "shared", "I");
     for (const struct method *method = methods; method->name; method++)
-        class_builder_method(builder, method->flags, method->name, "()V",
+        class_builder_method(builder, method->flags, method->name,
+                             strncmp(method->name, "is", 2) == 0 ? "()Z" : "()V",
                              arena_format(&rewriting->arena, "%s return", method->code));
     rewriting_run(rewriting, builder);
 
@@ -130,6 +131,15 @@ static void a_collection_that_never_changes_or_has_no_lock_is_left_alone(void **
     check(state, {"add", 0, ADD, false}, {"peek", 0, SIZE, false});
 }
 
+static void asking_whether_a_field_has_been_made_is_ordered(void **state)
+{
+#define MAKE "invokespecial:java/lang/String.<init>:()V" PUT(NAME)
+#define ASK GET(NAME) "ifnull:L L: .frame:p/A|"
+    check(state, {"make", 0, MAKE, true}, {"isMade", 0, ASK, true}, {"use", 0, ASK, false});
+    check(state, {"make", 0, MAKE, false}, {"isMade", 0, ASK, false}, {"set", 0, "aload:1" PUT(NAME), false});
+    check(state, {"make", 0, MAKE, false}, {"use", 0, ASK, false});
+}
+
 static void a_replay_has_the_same_suspects_and_exploring_has_none(void **state)
 {
     struct rewrite_options *options = &((struct rewriting *)*state)->options;
@@ -154,6 +164,7 @@ int main(void)
         rewriting_test(a_suspect_in_an_unknown_class_is_not_left_for_the_agent_to_decide),
         rewriting_test(simple_calls_on_a_half_guarded_collection_are_events),
         rewriting_test(a_collection_that_never_changes_or_has_no_lock_is_left_alone),
+        rewriting_test(asking_whether_a_field_has_been_made_is_ordered),
         rewriting_test(a_replay_has_the_same_suspects_and_exploring_has_none),
     };
 

@@ -5,8 +5,8 @@
  * the same if as many landmarks come before it.
  */
 #include "common/memory.h"
+#include "common/names.h"
 #include "rewriter/class_shapes.h"
-#include "rewriter/names.h"
 #include "rewriter/runtime_image.h"
 #include "rewriter/site_table.h"
 #include "tests/support/jdk.h"

@@ -1,7 +1,7 @@
 #include "tests/support/class_builder.h"
 
 #include "common/memory.h"
-#include "rewriter/names.h"
+#include "common/names.h"
 #include "rewriter/stack_map.h"
 #include "tests/support/test.h"
 

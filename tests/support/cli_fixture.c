@@ -82,9 +82,10 @@ struct process *cli_start(void **state, const char *const *prefix, const char *c
     struct string_list command = build_command(state, prefix, words);
 
     assert_true(fixture.process_count < PROCESS_LIMIT);
-    struct process *process = &fixture.processes[fixture.process_count++];
+    struct process *process = &fixture.processes[fixture.process_count];
 
     *process = process_start((const char *const *)command.items, &(struct process_options){.input = input});
+    fixture.process_count++;
     string_list_free(&command);
     return process;
 }

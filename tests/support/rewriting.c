@@ -1,8 +1,8 @@
 #include "tests/support/rewriting.h"
 
 #include "common/memory.h"
+#include "common/names.h"
 #include "rewriter/class_shapes.h"
-#include "rewriter/names.h"
 #include "rewriter/site_table.h"
 #include "tests/support/test.h"
 

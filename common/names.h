@@ -1,4 +1,4 @@
-/* Small questions about names, and the hash that the rewriter's tables and sites share. */
+/* Small questions about names, and the hash that tables and sites share. */
 #pragma once
 
 #include <stdbool.h>
